@@ -1,0 +1,1 @@
+//! Int8 Whisper inference on short windows of audio.
