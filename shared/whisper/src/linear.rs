@@ -1,0 +1,148 @@
+//! A dense layer on int8 matrix products.
+//!
+//! Weights have one scale for each output and activations one for each row, so
+//! a row's result never depends on the rows beside it.
+
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix, PackedBMatrix, QuantParams};
+use rten_simd::SimdOp;
+use rten_tensor::NdTensorView;
+use rten_tensor::prelude::*;
+use rten_vecmath::{ExtendInit, MinMax, Quantize};
+
+use crate::kernels::{Rows, vectorized};
+
+thread_local!(static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new());
+
+pub struct Linear {
+    weights: PackedBMatrix<i8>,
+    scales: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+/// Activations, quantised and packed once for any number of layers.
+pub(crate) struct QuantizedRows {
+    packed: PackedAMatrix<u8>,
+    scales: Vec<f32>,
+}
+
+impl Linear {
+    /// `weights` has one row for each output.
+    pub fn new(weights: &Rows, bias: Vec<f32>) -> Self {
+        assert_eq!(weights.count(), bias.len());
+        let mut levels = vec![0_i8; weights.values().len()];
+        let mut scales = vec![0.0; weights.count()];
+        vectorized(
+            #[inline(always)]
+            || {
+                let rows = weights.iter().zip(levels.chunks_exact_mut(weights.width()));
+                for ((row, levels), scale) in rows.zip(&mut scales) {
+                    *scale = quantize_weights(row, levels);
+                }
+            },
+        );
+        let matrix = NdTensorView::from_data([weights.count(), weights.width()], levels.as_slice());
+        Self { weights: GEMM.with(|gemm| gemm.prepack_b(matrix.transposed())), scales, bias }
+    }
+
+    /// Call this inside [`crate::on_one_thread`].
+    pub fn apply(&self, input: &Rows) -> Rows {
+        self.apply_quantized(&QuantizedRows::new(input))
+    }
+
+    pub(crate) fn apply_quantized(&self, input: &QuantizedRows) -> Rows {
+        let mut output = Rows::zeros(input.scales.len(), self.scales.len());
+        GEMM.with(|gemm| {
+            let sums = bytemuck::cast_slice_mut(output.values_mut());
+            let (left, right) = (GemmInputA::Packed(&input.packed), GemmInputB::Packed(&self.weights));
+            gemm.gemm(sums, left, right, GemmOptions::default()).expect("the input has this layer's width");
+        });
+        vectorized(
+            #[inline(always)]
+            || {
+                for (row, row_scale) in output.iter_mut().zip(&input.scales) {
+                    for ((value, scale), bias) in row.iter_mut().zip(&self.scales).zip(&self.bias) {
+                        *value = value.to_bits().cast_signed() as f32 * (row_scale * scale) + bias;
+                    }
+                }
+            },
+        );
+        output
+    }
+}
+
+/// Fills `levels` and returns the size of one level.
+///
+/// CPUs without VNNI add neighbouring products in 16 bits, with saturation. Keeping
+/// the sum of each pair of weights within 128 levels makes that exact, so every CPU
+/// gets the same integers, for less than half a bit of precision.
+#[inline(always)]
+fn quantize_weights(row: &[f32], levels: &mut [i8]) -> f32 {
+    // Magnitudes order like their bits, and integer maxima vectorise.
+    let magnitude = |value: f32| value.abs().to_bits();
+    let pairs = row.as_chunks::<2>().0.iter().map(|[first, second]| magnitude(first + second));
+    let largest = row.iter().map(|&weight| magnitude(weight)).fold(pairs.fold(0, u32::max), u32::max);
+    let scale = (f32::from_bits(largest) / 127.0).max(f32::MIN_POSITIVE);
+    let inverse = scale.recip();
+    // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
+    for (level, weight) in levels.iter_mut().zip(row) {
+        *level = (weight * inverse + 12_582_912.0).to_bits() as i8;
+    }
+    scale
+}
+
+impl QuantizedRows {
+    pub fn new(input: &Rows) -> Self {
+        let mut levels: Vec<u8> = Vec::with_capacity(input.values().len());
+        let (scales, zero_points): (Vec<f32>, Vec<u8>) = input
+            .iter()
+            .map(|row| {
+                let (low, high) = MinMax::new(row).dispatch();
+                let (low, high) = (low.min(0.0), high.max(0.0));
+                let scale = ((high - low) / 255.0).max(f32::MIN_POSITIVE);
+                let zero_point = (-low / scale + 0.5) as u8;
+                levels.extend_init(|spare| {
+                    Quantize::new(row, &mut spare[..row.len()], scale.recip(), zero_point).dispatch()
+                });
+                (scale, zero_point)
+            })
+            .unzip();
+        let matrix = NdTensorView::from_data([input.count(), input.width()], levels.as_slice());
+        let packed = GEMM
+            .with(|gemm| gemm.prepack_a_quantized(matrix, QuantParams { zero_point: &zero_points }))
+            .expect("each row has a zero point");
+        Self { packed, scales }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn waves(count: usize, width: usize, step: f32) -> Rows {
+        Rows::new((0..count * width).map(|i| (i as f32 * step).sin()).collect(), width)
+    }
+
+    #[test]
+    fn follows_the_float_product_and_ignores_other_rows() {
+        let (weights, input) = (waves(37, 1536, 0.37), waves(70, 1536, 0.371));
+        let layer = Linear::new(&weights, vec![0.5; 37]);
+        let output = layer.apply(&input);
+        for (input_row, output_row) in input.iter().zip(output.iter()) {
+            for (weight_row, got) in weights.iter().zip(output_row) {
+                let exact = 0.5 + input_row.iter().zip(weight_row).map(|(a, b)| a * b).sum::<f32>();
+                assert!((got - exact).abs() < 1.5, "{got} against {exact}");
+            }
+        }
+        assert_eq!(layer.apply(&Rows::new(input.row(69).to_vec(), 1536)).row(0), output.row(69));
+    }
+
+    #[test]
+    fn no_pair_of_weights_can_saturate_sixteen_bits() {
+        for row in waves(50, 384, 0.013).iter() {
+            let mut levels = [0; 384];
+            quantize_weights(row, &mut levels);
+            let widest = levels.chunks(2).map(|pair| (i32::from(pair[0]) + i32::from(pair[1])).abs()).max();
+            assert!(matches!(widest, Some(126..=128)), "{widest:?}");
+        }
+    }
+}

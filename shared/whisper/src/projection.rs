@@ -1,0 +1,143 @@
+//! From a decoder state to the probabilities of the next token.
+//!
+//! An int8 product over the whole vocabulary gives the normaliser and finds the
+//! likeliest tokens. Those, and any token that a caller asks about, are then
+//! scored from the unquantised embeddings.
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use rten_simd::SimdOp;
+use rten_vecmath::{MaxNum, SumExpSub};
+
+use crate::kernels::{Rows, dot, vectorized};
+use crate::linear::QuantizedRows;
+use crate::{Linear, Token, TokenClass, Vocabulary};
+
+/// How many of the likeliest tokens a prediction keeps.
+const LIKELIEST: usize = 6;
+/// Tokens in one product, so that its output stays in the cache.
+const SHARD_SIZE: usize = 1024;
+/// A shard whose best logit is this far below its class's adds nothing to the sum.
+const NEGLIGIBLE: f32 = 11.0;
+
+pub(crate) struct Projection {
+    /// Whisper was trained in half precision, so this loses nothing.
+    embeddings: Vec<f16>,
+    width: usize,
+    shards: Vec<Shard>,
+}
+
+struct Shard {
+    class: TokenClass,
+    tokens: Vec<Token>,
+    layer: Linear,
+}
+
+/// The distribution of the next token.
+pub(crate) struct Prediction {
+    state: Vec<f32>,
+    log_normaliser: f32,
+    /// Log probabilities, best first.
+    pub likeliest: Vec<(Token, f32)>,
+    /// The total log probability of each [`TokenClass`].
+    pub classes: [f32; 4],
+}
+
+/// One row's running totals over the shards.
+#[derive(Clone)]
+struct Tally {
+    /// For each class, a reference logit and the sum of exponentials relative to it.
+    sums: [(f32, f32); 4],
+    best: [(f32, Token, TokenClass); LIKELIEST],
+}
+
+impl Projection {
+    pub fn new(embeddings: &Rows, vocabulary: &Vocabulary) -> Self {
+        let width = embeddings.width();
+        let mut shards = Vec::new();
+        for class in TokenClass::ALL {
+            let members: Vec<Token> = vocabulary.tokens().filter(|&token| vocabulary.class(token) == class).collect();
+            for tokens in members.chunks(SHARD_SIZE) {
+                let mut weights = Rows::zeros(0, width);
+                tokens.iter().for_each(|&token| weights.push(embeddings.row(token as usize)));
+                shards.push(Shard { class, tokens: tokens.to_vec(), layer: Linear::new(&weights, vec![0.0; tokens.len()]) });
+            }
+        }
+        let mut halves = vec![f16::ZERO; embeddings.values().len()];
+        halves.convert_from_f32_slice(embeddings.values());
+        Self { embeddings: halves, width, shards }
+    }
+
+    pub fn embedding(&self, token: Token) -> Vec<f32> {
+        self.embeddings[token as usize * self.width..][..self.width].to_f32_vec()
+    }
+
+    pub fn log_probability(&self, prediction: &Prediction, token: Token) -> f32 {
+        (self.logit(&prediction.state, token) - prediction.log_normaliser).min(0.0)
+    }
+
+    pub fn predict(&self, states: &Rows) -> Vec<Prediction> {
+        let quantized = QuantizedRows::new(states);
+        let empty = Tally { sums: [(f32::MIN, 0.0); 4], best: [(f32::MIN, 0, TokenClass::Boundary); LIKELIEST] };
+        let mut tallies = vec![empty; states.count()];
+        for shard in &self.shards {
+            for (tally, logits) in tallies.iter_mut().zip(shard.layer.apply_quantized(&quantized).iter()) {
+                tally.add(shard, logits);
+            }
+        }
+        tallies.iter().zip(states.iter()).map(|(tally, state)| self.refine(tally, state)).collect()
+    }
+
+    fn logit(&self, state: &[f32], token: Token) -> f32 {
+        let embedding = self.embedding(token);
+        vectorized(
+            #[inline(always)]
+            || dot(state, &embedding),
+        )
+    }
+
+    /// Swaps the int8 logits of the likeliest tokens for exact ones.
+    fn refine(&self, tally: &Tally, state: &[f32]) -> Prediction {
+        let peak = tally.best[0].0;
+        let weight = |logit: f32| f64::from(logit - peak).exp();
+        let mut masses = tally.sums.map(|(reference, sum)| weight(reference) * f64::from(sum));
+        for &(rough, _, class) in &tally.best {
+            masses[class as usize] = (masses[class as usize] - weight(rough)).max(1e-30);
+        }
+        let mut likeliest = Vec::with_capacity(LIKELIEST);
+        for &(_, token, class) in &tally.best {
+            let exact = self.logit(state, token);
+            masses[class as usize] += weight(exact);
+            likeliest.push((token, exact));
+        }
+        let total: f64 = masses.iter().sum();
+        let log_normaliser = peak + total.ln() as f32;
+        likeliest.iter_mut().for_each(|(_, logit)| *logit = (*logit - log_normaliser).min(0.0));
+        likeliest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let classes = masses.map(|mass| (mass / total).max(1e-30).ln() as f32);
+        Prediction { state: state.to_vec(), log_normaliser, likeliest, classes }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, shard: &Shard, logits: &[f32]) {
+        let peak = MaxNum::new(logits).dispatch();
+        let ranks = peak > self.best[LIKELIEST - 1].0;
+        let (reference, sum) = &mut self.sums[shard.class as usize];
+        if peak > *reference {
+            (*reference, *sum) = (peak, *sum * (*reference - peak).exp());
+        }
+        if ranks || peak > *reference - NEGLIGIBLE {
+            *sum += SumExpSub::new(logits, *reference).dispatch();
+        }
+        if ranks {
+            for (&logit, &token) in logits.iter().zip(&shard.tokens) {
+                if logit > self.best[LIKELIEST - 1].0 {
+                    let rank = self.best.partition_point(|entry| entry.0 >= logit);
+                    self.best[rank..].rotate_right(1);
+                    self.best[rank] = (logit, token, shard.class);
+                }
+            }
+        }
+    }
+}
