@@ -1,0 +1,137 @@
+//! Audio files, block by block.
+
+mod compressed;
+mod edit_list;
+mod opus;
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
+
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource, SeekBuffered};
+
+use self::compressed::Compressed;
+use crate::{AudioError, Encoding, Format, StreamDecoder, wav};
+
+/// Enough to hold a WAV format chunk, and little enough to rewind a pipe by.
+const HEAD_BYTES: u64 = 4096;
+const READ_BYTES: usize = 32 * 1024;
+
+/// Decodes a file of any length in constant memory. The content, not the name, decides the format.
+pub struct Decoder {
+    source: Source,
+    format: Format,
+    block: Vec<f32>,
+    /// `block` was filled while finding the format, and has not been handed out.
+    block_is_new: bool,
+}
+
+enum Source {
+    Uncompressed(Box<dyn Read + Send>, StreamDecoder),
+    Compressed(Box<Compressed>),
+}
+
+impl Decoder {
+    /// Opens a file or a named pipe.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, AudioError> {
+        Self::detect(Box::new(File::open(path)?))
+    }
+
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, AudioError> {
+        Self::detect(Box::new(Cursor::new(bytes)))
+    }
+
+    /// Reads a source that cannot seek, such as standard input.
+    pub fn from_reader(reader: impl Read + Send + Sync + 'static) -> Result<Self, AudioError> {
+        Self::detect(Box::new(ReadOnlySource::new(reader)))
+    }
+
+    /// Reads samples that have no header.
+    pub fn raw(
+        reader: impl Read + Send + 'static,
+        encoding: Encoding,
+        format: Format,
+    ) -> Result<Self, AudioError> {
+        Self::start(Source::Uncompressed(Box::new(reader), StreamDecoder::raw(encoding, format)))
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The next whole interleaved frames, or `None` at the end.
+    pub fn next_block(&mut self) -> Result<Option<&[f32]>, AudioError> {
+        if !std::mem::take(&mut self.block_is_new) {
+            self.source.fill(&mut self.block)?;
+        }
+        Ok((!self.block.is_empty()).then_some(&self.block))
+    }
+
+    fn detect(source: Box<dyn MediaSource>) -> Result<Self, AudioError> {
+        let mut stream = MediaSourceStream::new(source, Default::default());
+        let mut head = Vec::new();
+        stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        if head.is_empty() {
+            return Err(AudioError::Empty);
+        }
+        stream.seek_buffered(0);
+
+        if wav::is_wav(&head) && !is_adpcm(&head) {
+            return Self::start(Source::Uncompressed(Box::new(stream), StreamDecoder::wav()));
+        }
+        let mut edits = Vec::new();
+        if head.get(4..8) == Some(b"ftyp") {
+            stream = seekable(stream)?;
+            edits = edit_list::read(&mut stream)?;
+            stream.rewind()?;
+        }
+        Self::start(Source::Compressed(Box::new(Compressed::open(stream, &edits)?)))
+    }
+
+    fn start(mut source: Source) -> Result<Self, AudioError> {
+        let mut block = Vec::new();
+        source.fill(&mut block)?;
+        let format = match &source {
+            Source::Uncompressed(_, decoder) => decoder.format(),
+            Source::Compressed(compressed) => compressed.format(),
+        };
+        let format = format.filter(|_| !block.is_empty()).ok_or(AudioError::Empty)?;
+        Ok(Self { source, format, block, block_is_new: true })
+    }
+}
+
+impl Source {
+    /// Replaces `block` with the next samples; it is left empty only at the end.
+    fn fill(&mut self, block: &mut Vec<f32>) -> Result<(), AudioError> {
+        block.clear();
+        match self {
+            Self::Compressed(compressed) => compressed.fill(block),
+            Self::Uncompressed(reader, decoder) => {
+                let mut bytes = [0; READ_BYTES];
+                while block.is_empty() {
+                    match reader.read(&mut bytes)? {
+                        0 => return decoder.finish(),
+                        count => decoder.push(&bytes[..count], block)?,
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+fn is_adpcm(head: &[u8]) -> bool {
+    let outcome = StreamDecoder::wav().push(head, &mut Vec::new());
+    matches!(outcome, Err(AudioError::UnsupportedCodec(codec)) if codec == wav::ADPCM)
+}
+
+/// An MP4's index usually follows its audio, so a piped one goes through a temporary file.
+fn seekable(mut stream: MediaSourceStream<'static>) -> io::Result<MediaSourceStream<'static>> {
+    if stream.is_seekable() {
+        return Ok(stream);
+    }
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut stream, &mut file)?;
+    file.rewind()?;
+    Ok(MediaSourceStream::new(Box::new(file), Default::default()))
+}

@@ -1,0 +1,170 @@
+//! Every container but plain WAV, through Symphonia.
+
+use std::io::ErrorKind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use symphonia::core::codecs::audio::AudioDecoder;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
+use symphonia::core::errors::Error;
+use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_OGG};
+use symphonia::core::formats::{FormatReader, TrackType};
+use symphonia::core::io::MediaSourceStream;
+use symphonia::core::packet::Packet;
+use symphonia::core::units::Timestamp;
+
+use super::edit_list::Edit;
+use super::opus::Opus;
+use crate::pcm::check_samples;
+use crate::{AudioError, Format};
+
+/// A longer jump in the timestamps is a lost page or frame, not rounding or codec delay.
+const LONGEST_JUMP_SECONDS: f64 = 0.05;
+
+pub(super) struct Compressed {
+    demuxer: Box<dyn FormatReader>,
+    track: Track,
+    /// Taken from the first decoded packet, since containers misstate it.
+    format: Option<Format>,
+    samples_decoded: u64,
+}
+
+struct Track {
+    id: u32,
+    codec: Codec,
+    tick_seconds: f64,
+    priming_seconds: f64,
+    samples_skipped: usize,
+    next_timestamp: Option<Timestamp>,
+}
+
+enum Codec {
+    Opus(Opus),
+    Symphonia(Box<dyn AudioDecoder>),
+}
+
+impl Compressed {
+    pub fn open(stream: MediaSourceStream<'static>, edits: &[Edit]) -> Result<Self, AudioError> {
+        surviving_panics(|| {
+            let probe = symphonia::default::get_probe();
+            let demuxer = probe
+                .probe(&Default::default(), stream, Default::default(), Default::default())
+                .map_err(|error| match error {
+                    Error::Unsupported(cause) if cause.contains("probe") => AudioError::UnknownContainer,
+                    other => explain(other, 0.0),
+                })?;
+            let track = Track::choose(demuxer.as_ref(), edits)?;
+            Ok(Self { demuxer, track, format: None, samples_decoded: 0 })
+        })
+    }
+
+    pub fn format(&self) -> Option<Format> {
+        self.format
+    }
+
+    /// Decodes packets into the empty `block` until one yields samples or the file ends.
+    pub fn fill(&mut self, block: &mut Vec<f32>) -> Result<(), AudioError> {
+        surviving_panics(|| {
+            while block.is_empty() {
+                match self.demuxer.next_packet() {
+                    Ok(Some(packet)) if packet.track_id == self.track.id => self.decode(&packet, block)?,
+                    Ok(Some(_)) => {}
+                    Ok(None) => break,
+                    // Ogg files can be chained end to end.
+                    Err(Error::ResetRequired) => self.track = Track::choose(self.demuxer.as_ref(), &[])?,
+                    Err(error) => return Err(explain(error, self.position())),
+                }
+            }
+            check_samples(block)
+        })
+    }
+
+    fn decode(&mut self, packet: &Packet, block: &mut Vec<f32>) -> Result<(), AudioError> {
+        let position = self.position();
+        // These demuxers pass over what fails its checksum, which would shift every later time.
+        let skips_damage = [FORMAT_ID_OGG, FORMAT_ID_FLAC].contains(&self.demuxer.format_info().format);
+        if self.track.jump_before(packet) > LONGEST_JUMP_SECONDS && skips_damage {
+            return Err(damaged_at(position, "part of it is missing or fails its checksum"));
+        }
+        let format = match &mut self.track.codec {
+            Codec::Opus(opus) => opus.decode(packet, block).map_err(|error| damaged_at(position, error))?,
+            Codec::Symphonia(decoder) => {
+                let audio = decoder.decode(packet).map_err(|error| explain(error, position))?;
+                audio.copy_to_vec_interleaved(block);
+                Format::new(audio.spec().rate(), audio.num_planes() as u32)?
+            }
+        };
+        if *self.format.get_or_insert(format) != format {
+            return Err(damaged_at(position, "its sample rate or channel count changes"));
+        }
+        self.track.drop_priming(format, block);
+        self.samples_decoded += block.len() as u64;
+        Ok(())
+    }
+
+    fn position(&self) -> f64 {
+        self.format.map_or(0.0, |format| format.seconds(self.samples_decoded))
+    }
+}
+
+impl Track {
+    fn choose(demuxer: &dyn FormatReader, edits: &[Edit]) -> Result<Self, AudioError> {
+        let track = demuxer.default_track(TrackType::Audio).ok_or(AudioError::Empty)?;
+        let parameters =
+            track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or(AudioError::Empty)?;
+        let (codec, codec_delay) = if parameters.codec == CODEC_ID_OPUS {
+            let opus = Opus::new(parameters.extra_data.as_deref().unwrap_or_default())?;
+            let delay = opus.pre_skip_seconds;
+            (Codec::Opus(opus), delay)
+        } else {
+            let decoder =
+                symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default());
+            let unsupported = |error| AudioError::UnsupportedCodec(format!("{} ({error})", parameters.codec));
+            (Codec::Symphonia(decoder.map_err(unsupported)?), 0.0)
+        };
+        let tick_seconds =
+            track.time_base.map_or(0.0, |base| f64::from(base.numer.get()) / f64::from(base.denom.get()));
+        let edit = edits.iter().find(|edit| edit.track == track.id);
+        let priming_seconds = edit.map_or(codec_delay, |edit| edit.skipped_ticks as f64 * tick_seconds);
+        Ok(Self {
+            id: track.id,
+            codec,
+            tick_seconds,
+            priming_seconds,
+            samples_skipped: 0,
+            next_timestamp: None,
+        })
+    }
+
+    /// The seconds between the end of the last packet and the start of this one.
+    fn jump_before(&mut self, packet: &Packet) -> f64 {
+        let expected = self.next_timestamp.replace(packet.pts.saturating_add(packet.block_dur()));
+        expected
+            .map_or(0.0, |expected| packet.pts.saturating_delta(expected).get() as f64 * self.tick_seconds)
+    }
+
+    fn drop_priming(&mut self, format: Format, block: &mut Vec<f32>) {
+        let frames = (self.priming_seconds * f64::from(format.sample_rate)).round() as usize;
+        let count = (frames.saturating_mul(format.channels as usize) - self.samples_skipped).min(block.len());
+        block.drain(..count);
+        self.samples_skipped += count;
+    }
+}
+
+fn explain(error: Error, position: f64) -> AudioError {
+    match error {
+        Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            damaged_at(position, "it is cut short")
+        }
+        Error::IoError(error) if error.raw_os_error().is_some() => AudioError::Io(error),
+        other => damaged_at(position, other),
+    }
+}
+
+fn damaged_at(position: f64, cause: impl std::fmt::Display) -> AudioError {
+    AudioError::damaged(format!("{cause}, at {position:.2} s"))
+}
+
+/// The codecs index by values from the file, and one bad file must not end a run over thousands.
+fn surviving_panics<T>(decode: impl FnOnce() -> Result<T, AudioError>) -> Result<T, AudioError> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(AudioError::damaged("its decoder failed")))
+}
