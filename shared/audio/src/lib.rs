@@ -3,6 +3,8 @@
 mod clip;
 mod decoder;
 mod error;
+pub mod features;
+mod filterbank;
 pub mod mel;
 mod pcm;
 mod resample;
