@@ -29,10 +29,11 @@ impl Encoding {
         self.frames.iter().take(self.audio_frames)
     }
 
-    /// The same frames three quarters of the way up the encoder, before normalisation,
-    /// where they say more about sounds and less about words.
-    pub fn earlier_frames(&self) -> impl ExactSizeIterator<Item = &[f32]> + Clone {
-        self.earlier_frames.iter().take(self.audio_frames)
+    /// For each of those frames, its vector three quarters of the way up the encoder, where
+    /// it says more about sounds and less about words, and then its output.
+    pub fn features(&self) -> Rows {
+        let pairs = self.earlier_frames.iter().zip(self.frames());
+        Rows::new(pairs.flat_map(|(earlier, last)| [earlier, last]).collect::<Vec<_>>().concat(), 2 * self.frames.width())
     }
 }
 
@@ -74,7 +75,7 @@ impl Encoder {
         let mut earlier_frames = Rows::zeros(0, self.width());
         for (layer, (attention, feed_forward)) in self.blocks.iter().enumerate() {
             if layer == self.blocks.len() * 3 / 4 {
-                earlier_frames = state.clone();
+                earlier_frames = self.norm.apply(&state);
             }
             attention.add_to(&mut state, |projected| {
                 FrameMemory::new(projected, self.width()).attend(projected, &log_weights, |_, _, _| {})
@@ -89,8 +90,8 @@ impl Encoder {
         let encoded = (audio_frames + SETTLING_FRAMES).min(FULL_LENGTH);
         // One frame more keeps the convolutions' zero edge out of the last that we use.
         let features = log_mel(&self.bands, samples, 2 * (encoded + 1).min(FULL_LENGTH));
-        let hidden = self.convolutions[0].apply(&triples(&features, 1)).gelu();
-        let mut state = self.convolutions[1].apply(&triples(&hidden, 2)).gelu();
+        let hidden = self.convolutions[0].apply(&features.triples(1, 1)).gelu();
+        let mut state = self.convolutions[1].apply(&hidden.triples(1, 2)).gelu();
         state.truncate(encoded);
 
         let silence = state.row(encoded - 1).to_vec();
@@ -106,21 +107,10 @@ impl Encoder {
     }
 }
 
-/// A convolution three frames wide, as a dense layer over [`triples`].
+/// A convolution three frames wide, as a dense layer over [`Rows::triples`].
 fn load_convolution(checkpoint: &mut Checkpoint, name: &str, inputs: usize) -> Result<Linear, ModelError> {
     let outputs = checkpoint.config.width;
     let stored = checkpoint.rows(&format!("{name}.weight"), outputs, 3 * inputs)?;
     let by_frame = stored.iter().flat_map(|row| (0..3).flat_map(|tap| row[tap..].iter().step_by(3).copied()));
     Ok(Linear::new(&Rows::new(by_frame.collect(), 3 * inputs), checkpoint.vector(&format!("{name}.bias"), outputs)?))
-}
-
-/// Every `stride`th row between its two neighbours, with zeros beyond the ends.
-fn triples(input: &Rows, stride: usize) -> Rows {
-    let width = input.width();
-    let mut output = Rows::zeros(input.count().div_ceil(stride), 3 * width);
-    for (row, centre) in output.iter_mut().zip((0_usize..).step_by(stride)) {
-        let present = &input.values()[centre.saturating_sub(1) * width..input.count().min(centre + 2) * width];
-        row[if centre == 0 { width } else { 0 }..][..present.len()].copy_from_slice(present);
-    }
-    output
 }

@@ -64,6 +64,22 @@ impl Rows {
         add_scaled(&mut self.values, &other.values, 1.0);
     }
 
+    /// Every `stride`th row between the two that are `spacing` from it, with zeros beyond
+    /// the ends. A dense layer over these is a convolution.
+    pub fn triples(&self, spacing: usize, stride: usize) -> Self {
+        let mut values = Vec::with_capacity(self.count().div_ceil(stride) * 3 * self.width);
+        for centre in (0..self.count()).step_by(stride) {
+            for index in [centre.wrapping_sub(spacing), centre, centre + spacing] {
+                if index < self.count() {
+                    values.extend_from_slice(self.row(index));
+                } else {
+                    values.resize(values.len() + self.width, 0.0);
+                }
+            }
+        }
+        Self::new(values, 3 * self.width)
+    }
+
     pub fn gelu(mut self) -> Self {
         Gelu {}.map_mut(&mut self.values);
         self

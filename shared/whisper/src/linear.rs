@@ -6,7 +6,6 @@
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix, PackedBMatrix, QuantParams};
 use rten_simd::SimdOp;
 use rten_tensor::NdTensorView;
-use rten_tensor::prelude::*;
 use rten_vecmath::{ExtendInit, MinMax, Quantize};
 
 use crate::kernels::{Rows, vectorized};
@@ -15,14 +14,22 @@ thread_local!(static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new());
 
 pub struct Linear {
     weights: PackedBMatrix<i8>,
+    /// The same weights unpacked. The packed kernel always works on eight rows, so
+    /// these are faster for the lone row of a greedy step.
+    levels: Vec<i8>,
     scales: Vec<f32>,
     bias: Vec<f32>,
 }
 
 /// Activations, quantised and packed once for any number of layers.
 pub(crate) struct QuantizedRows {
-    packed: PackedAMatrix<u8>,
+    levels: Levels,
     scales: Vec<f32>,
+}
+
+enum Levels {
+    OneRow { levels: Vec<u8>, zero_point: u8 },
+    Packed(PackedAMatrix<u8>),
 }
 
 impl Linear {
@@ -41,7 +48,7 @@ impl Linear {
             },
         );
         let matrix = NdTensorView::from_data([weights.count(), weights.width()], levels.as_slice());
-        Self { weights: GEMM.with(|gemm| gemm.prepack_b(matrix.transposed())), scales, bias }
+        Self { weights: GEMM.with(|gemm| gemm.prepack_b(matrix.transposed())), levels, scales, bias }
     }
 
     /// Call this inside [`crate::on_one_thread`].
@@ -51,11 +58,20 @@ impl Linear {
 
     pub(crate) fn apply_quantized(&self, input: &QuantizedRows) -> Rows {
         let mut output = Rows::zeros(input.scales.len(), self.scales.len());
-        GEMM.with(|gemm| {
-            let sums = bytemuck::cast_slice_mut(output.values_mut());
-            let (left, right) = (GemmInputA::Packed(&input.packed), GemmInputB::Packed(&self.weights));
-            gemm.gemm(sums, left, right, GemmOptions::default()).expect("the input has this layer's width");
-        });
+        let sums = bytemuck::cast_slice_mut(output.values_mut());
+        GEMM.with(|gemm| match &input.levels {
+            Levels::Packed(rows) => {
+                gemm.gemm(sums, GemmInputA::Packed(rows), GemmInputB::Packed(&self.weights), GemmOptions::default())
+            }
+            Levels::OneRow { levels, zero_point } => {
+                let row = NdTensorView::from_data([1, levels.len()], levels.as_slice());
+                let weights = NdTensorView::from_data([self.scales.len(), levels.len()], self.levels.as_slice());
+                let a_quant = Some(QuantParams { zero_point: std::slice::from_ref(zero_point) });
+                let options = GemmOptions { a_quant, ..GemmOptions::default() };
+                gemm.gemm(sums, GemmInputA::Unpacked(row), GemmInputB::Unpacked(weights.transposed()), options)
+            }
+        })
+        .expect("the input has this layer's width");
         vectorized(
             #[inline(always)]
             || {
@@ -106,11 +122,14 @@ impl QuantizedRows {
                 (scale, zero_point)
             })
             .unzip();
+        if let [zero_point] = zero_points[..] {
+            return Self { levels: Levels::OneRow { levels, zero_point }, scales };
+        }
         let matrix = NdTensorView::from_data([input.count(), input.width()], levels.as_slice());
         let packed = GEMM
             .with(|gemm| gemm.prepack_a_quantized(matrix, QuantParams { zero_point: &zero_points }))
             .expect("each row has a zero point");
-        Self { packed, scales }
+        Self { levels: Levels::Packed(packed), scales }
     }
 }
 

@@ -6,8 +6,8 @@
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use rten_simd::SimdOp;
-use rten_vecmath::{MaxNum, SumExpSub};
+use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_vecmath::{Exp, MinMax, Sum};
 
 use crate::kernels::{Rows, dot, vectorized};
 use crate::linear::QuantizedRows;
@@ -81,7 +81,7 @@ impl Projection {
         let empty = Tally { sums: [(f32::MIN, 0.0); 4], best: [(f32::MIN, 0, TokenClass::Boundary); LIKELIEST] };
         let mut tallies = vec![empty; states.count()];
         for shard in &self.shards {
-            for (tally, logits) in tallies.iter_mut().zip(shard.layer.apply_quantized(&quantized).iter()) {
+            for (tally, logits) in tallies.iter_mut().zip(shard.layer.apply_quantized(&quantized).iter_mut()) {
                 tally.add(shard, logits);
             }
         }
@@ -120,18 +120,31 @@ impl Projection {
 }
 
 impl Tally {
-    fn add(&mut self, shard: &Shard, logits: &[f32]) {
-        let peak = MaxNum::new(logits).dispatch();
+    fn add(&mut self, shard: &Shard, logits: &mut [f32]) {
+        let (_, peak) = MinMax::new(logits).dispatch();
         let ranks = peak > self.best[LIKELIEST - 1].0;
+        if ranks {
+            self.rank(shard, logits);
+        }
         let (reference, sum) = &mut self.sums[shard.class as usize];
         if peak > *reference {
             (*reference, *sum) = (peak, *sum * (*reference - peak).exp());
         }
         if ranks || peak > *reference - NEGLIGIBLE {
-            *sum += SumExpSub::new(logits, *reference).dispatch();
+            logits.iter_mut().for_each(|logit| *logit -= *reference);
+            Exp {}.map_mut(logits);
+            *sum += Sum::new(logits).dispatch();
         }
-        if ranks {
-            for (&logit, &token) in logits.iter().zip(&shard.tokens) {
+    }
+
+    fn rank(&mut self, shard: &Shard, logits: &[f32]) {
+        for (logits, tokens) in logits.chunks(32).zip(shard.tokens.chunks(32)) {
+            // Without an early exit, this test is a few vector instructions.
+            let bar = self.best[LIKELIEST - 1].0;
+            if !logits.iter().fold(false, |found, &logit| found | (logit > bar)) {
+                continue;
+            }
+            for (&logit, &token) in logits.iter().zip(tokens) {
                 if logit > self.best[LIKELIEST - 1].0 {
                     let rank = self.best.partition_point(|entry| entry.0 >= logit);
                     self.best[rank..].rotate_right(1);
