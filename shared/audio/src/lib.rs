@@ -9,6 +9,7 @@ pub mod mel;
 mod pcm;
 mod resample;
 mod stream;
+pub mod timeline;
 mod wav;
 
 pub use clip::{Clip, read_clip};

@@ -52,6 +52,8 @@ pub enum FailureKind {
     OutOfRange,
     /// The audio has left the stream's history.
     Expired,
+    /// The hypothesis is too large, or too many are waiting.
+    LimitExceeded,
     /// A fault of ours.
     Internal,
 }

@@ -25,7 +25,9 @@ pub(crate) fn start_frames(attention: &[&[f32]], frames: usize) -> Vec<usize> {
 }
 
 fn predecessors(token: usize, frame: usize) -> impl Iterator<Item = (usize, usize)> {
-    [(0, 1), (1, 0), (1, 1)].into_iter().filter_map(move |(up, left)| Some((token.checked_sub(up)?, frame.checked_sub(left)?)))
+    [(0, 1), (1, 0), (1, 1)]
+        .into_iter()
+        .filter_map(move |(up, left)| Some((token.checked_sub(up)?, frame.checked_sub(left)?)))
 }
 
 /// Attention standardised over the tokens and summed over the heads. Raw weights
@@ -46,7 +48,9 @@ fn standardised_affinity(attention: &[&[f32]], frames: usize) -> Vec<Vec<f32>> {
             *square = (*square / count - *sum * *sum).max(1e-16).sqrt().recip();
         }
         for (row, weights) in affinity.iter_mut().zip(attention) {
-            for (((total, weight), mean), scale) in row.iter_mut().zip(&weights[head..]).zip(&sums).zip(&squares) {
+            for (((total, weight), mean), scale) in
+                row.iter_mut().zip(&weights[head..]).zip(&sums).zip(&squares)
+            {
                 *total += (weight - mean) * scale;
             }
         }
@@ -58,8 +62,11 @@ fn standardised_affinity(attention: &[&[f32]], frames: usize) -> Vec<Vec<f32>> {
 mod tests {
     #[test]
     fn a_frame_that_every_token_attends_to_does_not_hold_them() {
-        let attention: [&[f32]; 3] =
-            [&[0.7, 0.15, 0.15, 0.0, 0.0, 0.0], &[0.7, 0.0, 0.0, 0.3, 0.0, 0.0], &[0.7, 0.0, 0.0, 0.0, 0.15, 0.15]];
+        let attention: [&[f32]; 3] = [
+            &[0.7, 0.15, 0.15, 0.0, 0.0, 0.0],
+            &[0.7, 0.0, 0.0, 0.3, 0.0, 0.0],
+            &[0.7, 0.0, 0.0, 0.0, 0.15, 0.15],
+        ];
         assert_eq!(super::start_frames(&attention, 6), [0, 3, 4]);
     }
 }

@@ -37,7 +37,12 @@ impl FrameMemory {
 
     /// Each row of `queries` starts with a query. `log_weights` says how many frames each
     /// key stands for. `observe` sees each head's attention: `(head, query, weights)`.
-    pub fn attend(&self, queries: &Rows, log_weights: &[f32], mut observe: impl FnMut(usize, usize, &[f32])) -> Rows {
+    pub fn attend(
+        &self,
+        queries: &Rows,
+        log_weights: &[f32],
+        mut observe: impl FnMut(usize, usize, &[f32]),
+    ) -> Rows {
         let frames = log_weights.len();
         let mut output = Rows::zeros(queries.count(), self.heads.len() * HEAD_WIDTH);
         let block = QUERY_BLOCK.min(queries.count());
@@ -45,7 +50,8 @@ impl FrameMemory {
         for (head, (keys, values)) in self.heads.iter().enumerate() {
             for first in (0..queries.count()).step_by(QUERY_BLOCK) {
                 let rows = first..queries.count().min(first + QUERY_BLOCK);
-                let (scores, mixed) = (&mut scores[..rows.len() * frames], &mut mixed[..rows.len() * HEAD_WIDTH]);
+                let (scores, mixed) =
+                    (&mut scores[..rows.len() * frames], &mut mixed[..rows.len() * HEAD_WIDTH]);
                 let bias = Some(BiasVector::Row(log_weights));
                 let options = GemmOptions { alpha: SCORE_SCALE, bias, ..GemmOptions::default() };
                 multiply(scores, head_columns(queries, rows.clone(), head * HEAD_WIDTH), keys, options);
@@ -64,10 +70,16 @@ impl FrameMemory {
 }
 
 fn head_columns(matrix: &Rows, rows: Range<usize>, column: usize) -> Matrix<'_, f32> {
-    NdTensorView::from_data([matrix.count(), matrix.width()], matrix.values()).slice((rows, column..column + HEAD_WIDTH))
+    NdTensorView::from_data([matrix.count(), matrix.width()], matrix.values())
+        .slice((rows, column..column + HEAD_WIDTH))
 }
 
-fn multiply(output: &mut [f32], left: Matrix<f32>, right: &PackedBMatrix<f32>, options: GemmOptions<f32, f32, f32>) {
+fn multiply(
+    output: &mut [f32],
+    left: Matrix<f32>,
+    right: &PackedBMatrix<f32>,
+    options: GemmOptions<f32, f32, f32>,
+) {
     GEMM.with(|gemm| gemm.gemm(output, GemmInputA::Unpacked(left), GemmInputB::Packed(right), options))
         .expect("the shapes agree");
 }

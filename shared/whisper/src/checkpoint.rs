@@ -64,7 +64,10 @@ impl Checkpoint {
         let config_path = folder.join("config.json");
         let config: Config = read_json(&config_path)?;
         if config.width == 0 || config.width != config.encoder_attention_heads * HEAD_WIDTH {
-            return Err(ModelError::file(&config_path, "Whisper's attention heads are 64 wide, and these are not"));
+            return Err(ModelError::file(
+                &config_path,
+                "Whisper's attention heads are 64 wide, and these are not",
+            ));
         }
         let generation = read_json(&folder.join("generation_config.json"))?;
         let path = folder.join("model.safetensors");
@@ -79,7 +82,9 @@ impl Checkpoint {
     /// A tensor with `width` values for each index of its first dimension.
     pub fn rows(&mut self, name: &str, count: usize, width: usize) -> Result<Rows, ModelError> {
         let values = self.read(&format!("model.{name}"), count * width);
-        values.map(|values| Rows::new(values, width)).map_err(|error| ModelError::file(&self.path, format!("{name}: {error}")))
+        values
+            .map(|values| Rows::new(values, width))
+            .map_err(|error| ModelError::file(&self.path, format!("{name}: {error}")))
     }
 
     pub fn vector(&mut self, name: &str, length: usize) -> Result<Vec<f32>, ModelError> {
@@ -88,16 +93,30 @@ impl Checkpoint {
 
     pub fn layer_norm(&mut self, name: &str) -> Result<LayerNorm, ModelError> {
         let width = self.config.width;
-        Ok(LayerNorm { gain: self.vector(&format!("{name}.weight"), width)?, bias: self.vector(&format!("{name}.bias"), width)? })
+        Ok(LayerNorm {
+            gain: self.vector(&format!("{name}.weight"), width)?,
+            bias: self.vector(&format!("{name}.bias"), width)?,
+        })
     }
 
     /// One layer whose output is that of each of `parts`, side by side.
-    pub fn linear(&mut self, prefix: &str, parts: &[&str], inputs: usize, outputs: usize) -> Result<Linear, ModelError> {
+    pub fn linear(
+        &mut self,
+        prefix: &str,
+        parts: &[&str],
+        inputs: usize,
+        outputs: usize,
+    ) -> Result<Linear, ModelError> {
         let (mut weights, mut bias) = (Vec::new(), Vec::new());
         for &part in parts {
-            weights.extend_from_slice(self.rows(&format!("{prefix}.{part}.weight"), outputs, inputs)?.values());
+            weights
+                .extend_from_slice(self.rows(&format!("{prefix}.{part}.weight"), outputs, inputs)?.values());
             // Whisper's keys have no bias.
-            bias.extend(if part == "k_proj" { vec![0.0; outputs] } else { self.vector(&format!("{prefix}.{part}.bias"), outputs)? });
+            bias.extend(if part == "k_proj" {
+                vec![0.0; outputs]
+            } else {
+                self.vector(&format!("{prefix}.{part}.bias"), outputs)?
+            });
         }
         Ok(Linear::new(&Rows::new(weights, inputs), bias))
     }
@@ -135,4 +154,3 @@ fn read_index(path: &Path) -> io::Result<(File, Metadata, u64)> {
     }
     Ok((file, index, data_start))
 }
-

@@ -34,7 +34,9 @@ impl Decoder {
         Ok(Self {
             projection,
             positions: checkpoint.rows("decoder.embed_positions.weight", MAX_TOKENS, config.width)?,
-            blocks: (0..config.decoder_layers).map(|layer| Block::load(checkpoint, layer)).collect::<Result<_, _>>()?,
+            blocks: (0..config.decoder_layers)
+                .map(|layer| Block::load(checkpoint, layer))
+                .collect::<Result<_, _>>()?,
             norm: checkpoint.layer_norm("decoder.layer_norm")?,
         })
     }
@@ -48,7 +50,11 @@ impl Block {
         let heads = checkpoint.generation.alignment_heads.iter().filter(|(owner, _)| *owner == layer);
         Ok(Self {
             alignment_heads: heads.map(|&(_, head)| head).collect(),
-            over_tokens: AttentionLayers::load(checkpoint, &format!("{block}.self_attn"), &["q_proj", "k_proj", "v_proj"])?,
+            over_tokens: AttentionLayers::load(
+                checkpoint,
+                &format!("{block}.self_attn"),
+                &["q_proj", "k_proj", "v_proj"],
+            )?,
             over_frames: AttentionLayers::load(checkpoint, &cross, &["q_proj"])?,
             frame_projection: checkpoint.linear(&cross, &["k_proj", "v_proj"], width, width)?,
             feed_forward: FeedForward::load(checkpoint, &block)?,

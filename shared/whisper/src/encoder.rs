@@ -33,7 +33,10 @@ impl Encoding {
     /// it says more about sounds and less about words, and then its output.
     pub fn features(&self) -> Rows {
         let pairs = self.earlier_frames.iter().zip(self.frames());
-        Rows::new(pairs.flat_map(|(earlier, last)| [earlier, last]).collect::<Vec<_>>().concat(), 2 * self.frames.width())
+        Rows::new(
+            pairs.flat_map(|(earlier, last)| [earlier, last]).collect::<Vec<_>>().concat(),
+            2 * self.frames.width(),
+        )
     }
 }
 
@@ -50,7 +53,11 @@ impl Encoder {
         let config = checkpoint.config.clone();
         let blocks = (0..config.encoder_layers).map(|layer| {
             let block = format!("encoder.layers.{layer}");
-            let attention = AttentionLayers::load(checkpoint, &format!("{block}.self_attn"), &["q_proj", "k_proj", "v_proj"])?;
+            let attention = AttentionLayers::load(
+                checkpoint,
+                &format!("{block}.self_attn"),
+                &["q_proj", "k_proj", "v_proj"],
+            )?;
             Ok((attention, FeedForward::load(checkpoint, &block)?))
         });
         Ok(Self {
@@ -112,5 +119,8 @@ fn load_convolution(checkpoint: &mut Checkpoint, name: &str, inputs: usize) -> R
     let outputs = checkpoint.config.width;
     let stored = checkpoint.rows(&format!("{name}.weight"), outputs, 3 * inputs)?;
     let by_frame = stored.iter().flat_map(|row| (0..3).flat_map(|tap| row[tap..].iter().step_by(3).copied()));
-    Ok(Linear::new(&Rows::new(by_frame.collect(), 3 * inputs), checkpoint.vector(&format!("{name}.bias"), outputs)?))
+    Ok(Linear::new(
+        &Rows::new(by_frame.collect(), 3 * inputs),
+        checkpoint.vector(&format!("{name}.bias"), outputs)?,
+    ))
 }

@@ -3,7 +3,9 @@
 //! Weights have one scale for each output and activations one for each row, so
 //! a row's result never depends on the rows beside it.
 
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix, PackedBMatrix, QuantParams};
+use rten_gemm::{
+    GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix, PackedBMatrix, QuantParams,
+};
 use rten_simd::SimdOp;
 use rten_tensor::NdTensorView;
 use rten_vecmath::{ExtendInit, MinMax, Quantize};
@@ -60,15 +62,24 @@ impl Linear {
         let mut output = Rows::zeros(input.scales.len(), self.scales.len());
         let sums = bytemuck::cast_slice_mut(output.values_mut());
         GEMM.with(|gemm| match &input.levels {
-            Levels::Packed(rows) => {
-                gemm.gemm(sums, GemmInputA::Packed(rows), GemmInputB::Packed(&self.weights), GemmOptions::default())
-            }
+            Levels::Packed(rows) => gemm.gemm(
+                sums,
+                GemmInputA::Packed(rows),
+                GemmInputB::Packed(&self.weights),
+                GemmOptions::default(),
+            ),
             Levels::OneRow { levels, zero_point } => {
                 let row = NdTensorView::from_data([1, levels.len()], levels.as_slice());
-                let weights = NdTensorView::from_data([self.scales.len(), levels.len()], self.levels.as_slice());
+                let weights =
+                    NdTensorView::from_data([self.scales.len(), levels.len()], self.levels.as_slice());
                 let a_quant = Some(QuantParams { zero_point: std::slice::from_ref(zero_point) });
                 let options = GemmOptions { a_quant, ..GemmOptions::default() };
-                gemm.gemm(sums, GemmInputA::Unpacked(row), GemmInputB::Unpacked(weights.transposed()), options)
+                gemm.gemm(
+                    sums,
+                    GemmInputA::Unpacked(row),
+                    GemmInputB::Unpacked(weights.transposed()),
+                    options,
+                )
             }
         })
         .expect("the input has this layer's width");

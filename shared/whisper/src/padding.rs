@@ -22,10 +22,12 @@ pub(crate) fn stand_ins(encoded: usize, width: usize) -> Vec<StandIn> {
     let dense_end = encoded.max(DENSE_LENGTH);
     let mut frames: Vec<StandIn> = (encoded..dense_end).map(|position| (position, 1)).collect();
     let landmarks = landmarks(width);
-    let thinned_end = if landmarks.is_empty() { FULL_LENGTH } else { LANDMARK_START.max(dense_end + 100).min(FULL_LENGTH) };
+    let thinned_end =
+        if landmarks.is_empty() { FULL_LENGTH } else { LANDMARK_START.max(dense_end + 100).min(FULL_LENGTH) };
     let mut start = dense_end;
     for step in 1..=THINNED_FRAMES {
-        let end = (dense_end + (thinned_end - dense_end) * step.pow(2) / THINNED_FRAMES.pow(2)).max(start + 1);
+        let end =
+            (dense_end + (thinned_end - dense_end) * step.pow(2) / THINNED_FRAMES.pow(2)).max(start + 1);
         if end <= thinned_end {
             frames.push((start.midpoint(end), end - start));
             start = end;
@@ -39,7 +41,20 @@ pub(crate) fn stand_ins(encoded: usize, width: usize) -> Vec<StandIn> {
 /// include the fixed positions that each model uses as attention sinks.
 fn landmarks(width: usize) -> &'static [StandIn] {
     match width {
-        384 => &[(632, 44), (777, 83), (861, 197), (990, 71), (1117, 223), (1204, 32), (1260, 86), (1408, 128), (1488, 32), (1497, 2), (1498, 1), (1499, 1)],
+        384 => &[
+            (632, 44),
+            (777, 83),
+            (861, 197),
+            (990, 71),
+            (1117, 223),
+            (1204, 32),
+            (1260, 86),
+            (1408, 128),
+            (1488, 32),
+            (1497, 2),
+            (1498, 1),
+            (1499, 1),
+        ],
         _ => &[],
     }
 }

@@ -56,11 +56,16 @@ impl Projection {
         let width = embeddings.width();
         let mut shards = Vec::new();
         for class in TokenClass::ALL {
-            let members: Vec<Token> = vocabulary.tokens().filter(|&token| vocabulary.class(token) == class).collect();
+            let members: Vec<Token> =
+                vocabulary.tokens().filter(|&token| vocabulary.class(token) == class).collect();
             for tokens in members.chunks(SHARD_SIZE) {
                 let mut weights = Rows::zeros(0, width);
                 tokens.iter().for_each(|&token| weights.push(embeddings.row(token as usize)));
-                shards.push(Shard { class, tokens: tokens.to_vec(), layer: Linear::new(&weights, vec![0.0; tokens.len()]) });
+                shards.push(Shard {
+                    class,
+                    tokens: tokens.to_vec(),
+                    layer: Linear::new(&weights, vec![0.0; tokens.len()]),
+                });
             }
         }
         let mut halves = vec![f16::ZERO; embeddings.values().len()];
@@ -78,10 +83,12 @@ impl Projection {
 
     pub fn predict(&self, states: &Rows) -> Vec<Prediction> {
         let quantized = QuantizedRows::new(states);
-        let empty = Tally { sums: [(f32::MIN, 0.0); 4], best: [(f32::MIN, 0, TokenClass::Boundary); LIKELIEST] };
+        let empty =
+            Tally { sums: [(f32::MIN, 0.0); 4], best: [(f32::MIN, 0, TokenClass::Boundary); LIKELIEST] };
         let mut tallies = vec![empty; states.count()];
         for shard in &self.shards {
-            for (tally, logits) in tallies.iter_mut().zip(shard.layer.apply_quantized(&quantized).iter_mut()) {
+            for (tally, logits) in tallies.iter_mut().zip(shard.layer.apply_quantized(&quantized).iter_mut())
+            {
                 tally.add(shard, logits);
             }
         }

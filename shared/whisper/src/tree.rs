@@ -54,7 +54,10 @@ impl TokenTree {
         let (blocks, width) = (&model.decoder.blocks, model.width());
         let frames = on_one_thread(|| {
             let frames = QuantizedRows::new(&encoding.frames);
-            blocks.iter().map(|block| FrameMemory::new(&block.frame_projection.apply_quantized(&frames), width)).collect()
+            blocks
+                .iter()
+                .map(|block| FrameMemory::new(&block.frame_projection.apply_quantized(&frames), width))
+                .collect()
         });
         let mut tree = Self {
             frames,
@@ -129,7 +132,8 @@ impl TokenTree {
 
     /// For each evaluated node of a path, the frame at which the token after it starts.
     pub fn start_frames(&self, path: &[NodeId]) -> Vec<usize> {
-        let attention: Vec<&[f32]> = path.iter().map(|node| self.nodes[node.0].attention.as_slice()).collect();
+        let attention: Vec<&[f32]> =
+            path.iter().map(|node| self.nodes[node.0].attention.as_slice()).collect();
         alignment::start_frames(&attention, self.audio_frames)
     }
 
@@ -151,11 +155,13 @@ impl TokenTree {
             add_scaled(&mut row, decoder.positions.row(node.position), 1.0);
             state.push(&row);
         }
-        let lineage = |index| std::iter::successors(Some(index), |&i: &usize| Some(self.nodes[i].parent?.0)).collect();
+        let lineage =
+            |index| std::iter::successors(Some(index), |&i: &usize| Some(self.nodes[i].parent?.0)).collect();
         let lineages: Vec<Vec<usize>> = (first..end).map(lineage).collect();
 
         let nodes = &mut self.nodes[first..end];
-        for ((block, frames), cache) in decoder.blocks.iter().zip(&self.frames).zip(&mut self.keys_and_values) {
+        for ((block, frames), cache) in decoder.blocks.iter().zip(&self.frames).zip(&mut self.keys_and_values)
+        {
             block.over_tokens.add_to(&mut state, |projected| {
                 projected.iter().for_each(|row| cache.push(&row[width..]));
                 attend_to_ancestors(projected, &lineages, cache)
@@ -191,7 +197,8 @@ fn attend_to_ancestors(queries: &Rows, lineages: &[Vec<usize>], cache: &Rows) ->
                 let scores = &mut scores[..lineage.len()];
                 for head in (0..width).step_by(HEAD_WIDTH) {
                     for (score, &ancestor) in scores.iter_mut().zip(lineage) {
-                        *score = SCORE_SCALE * dot(&query[head..][..HEAD_WIDTH], &cache.row(ancestor)[head..][..HEAD_WIDTH]);
+                        *score = SCORE_SCALE
+                            * dot(&query[head..][..HEAD_WIDTH], &cache.row(ancestor)[head..][..HEAD_WIDTH]);
                     }
                     Softmax::new_mut(scores).dispatch();
                     let mut sum = [0.0; HEAD_WIDTH];

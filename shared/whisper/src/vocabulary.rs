@@ -60,13 +60,20 @@ enum Merge {
 }
 
 impl Vocabulary {
-    pub(crate) fn load(folder: &Path, config: &Config, generation: &GenerationConfig) -> Result<Self, ModelError> {
+    pub(crate) fn load(
+        folder: &Path,
+        config: &Config,
+        generation: &GenerationConfig,
+    ) -> Result<Self, ModelError> {
         let path = folder.join("tokenizer.json");
         let TokenizerModel { vocab, merges } = read_json::<TokenizerFile>(&path)?.model;
         let (end, no_timestamps) = (generation.eos_token_id, generation.no_timestamps_token_id);
         let prompts = prompts(generation);
         let tokens = vocab.values().chain(prompts.values().flatten()).chain([&end]);
-        if no_timestamps <= end || no_timestamps as usize >= config.vocab_size || tokens.max() > Some(&no_timestamps) {
+        if no_timestamps <= end
+            || no_timestamps as usize >= config.vocab_size
+            || tokens.max() > Some(&no_timestamps)
+        {
             return Err(ModelError::file(&path, "its tokens do not fit the model's configuration"));
         }
 
@@ -80,7 +87,8 @@ impl Vocabulary {
             Merge::Pair(left, right) => Some((left.as_str(), right.as_str())),
         });
         let merges: Vec<_> = pairs.map(|(left, right)| (left.into(), right.into())).collect();
-        let options = BpeOptions { merges: &merges, vocab: Some(vocab.into_iter().collect()), ..BpeOptions::default() };
+        let options =
+            BpeOptions { merges: &merges, vocab: Some(vocab.into_iter().collect()), ..BpeOptions::default() };
         let pieces = Bpe::new(options).map_err(|error| ModelError::file(&path, error))?;
         let mut suppressed = generation.suppress_tokens.clone();
         suppressed.sort_unstable();
@@ -150,5 +158,9 @@ fn prompts(generation: &GenerationConfig) -> BTreeMap<String, Vec<Token>> {
         return BTreeMap::from([("en".to_owned(), vec![start, last])]);
     };
     let code = |tag: &str| tag.trim_matches(['<', '|', '>']).to_owned();
-    generation.lang_to_id.iter().map(|(tag, &language)| (code(tag), vec![start, language, task, last])).collect()
+    generation
+        .lang_to_id
+        .iter()
+        .map(|(tag, &language)| (code(tag), vec![start, language, task, last]))
+        .collect()
 }
