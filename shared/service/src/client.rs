@@ -1,0 +1,121 @@
+//! Connects to a server, with its TLS and token.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Pings find a server that vanished without closing the connection.
+const PING_INTERVAL: Duration = Duration::from_secs(20);
+
+/// What any generated client can be built on.
+pub type Connection = InterceptedService<Channel, Bearer>;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Using a server")]
+pub struct ClientArgs {
+    /// Call this server, such as http://127.0.0.1:50051. Separate replicas with commas
+    #[arg(long, value_name = "URL", value_delimiter = ',')]
+    pub server: Vec<String>,
+
+    /// A file that holds the bearer token [default: the token in SAIDSO_TOKEN, if any]
+    #[arg(long, value_name = "FILE", requires = "server")]
+    pub token_file: Option<PathBuf>,
+
+    /// Trust these PEM authorities instead of the system's
+    #[arg(long, value_name = "FILE", requires = "server")]
+    pub tls_ca: Option<PathBuf>,
+
+    /// A PEM client certificate, for mutual TLS
+    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
+    pub tls_cert: Option<PathBuf>,
+
+    /// The client certificate's PEM private key
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    pub tls_key: Option<PathBuf>,
+}
+
+impl ClientArgs {
+    /// The first server that answers, or `None` if none was named.
+    pub async fn connect(&self) -> Result<Option<Connection>> {
+        let mut connected = Ok(None);
+        for server in &self.server {
+            let channel = self.endpoint(server)?.connect().await;
+            connected = channel.map(Some).with_context(|| format!("cannot connect to {server}"));
+            if connected.is_ok() {
+                break;
+            }
+        }
+        let bearer = self.bearer()?;
+        Ok(connected?.map(|channel| InterceptedService::new(channel, bearer)))
+    }
+
+    /// A connection to each server, made on first use and again after a failure. Needs a tokio runtime.
+    pub fn replicas(&self) -> Result<Vec<Connection>> {
+        let bearer = self.bearer()?;
+        let connection =
+            |server| Ok(InterceptedService::new(self.endpoint(server)?.connect_lazy(), bearer.clone()));
+        self.server.iter().map(String::as_str).map(connection).collect()
+    }
+
+    fn endpoint(&self, server: &str) -> Result<Endpoint> {
+        let wants_tls = self.tls_ca.is_some() || self.tls_cert.is_some();
+        let (scheme, host) =
+            server.split_once("://").unwrap_or((if wants_tls { "https" } else { "http" }, server));
+        ensure!(matches!(scheme, "http" | "https"), "{server} must start with http:// or https://");
+        ensure!(
+            scheme == "https" || !wants_tls,
+            "TLS options were given, so {server} must start with https://"
+        );
+        let endpoint = Endpoint::from_shared(format!("{scheme}://{host}"))
+            .with_context(|| format!("{server} is not a URL"))?
+            .connect_timeout(CONNECT_TIMEOUT)
+            .http2_keep_alive_interval(PING_INTERVAL);
+        if scheme == "http" {
+            return Ok(endpoint);
+        }
+        let mut tls = match &self.tls_ca {
+            Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        if let (Some(cert), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            tls = tls.identity(Identity::from_pem(read(cert)?, read(key)?));
+        }
+        endpoint.tls_config(tls).context("cannot use the TLS options")
+    }
+
+    fn bearer(&self) -> Result<Bearer> {
+        let token =
+            self.token_file.as_deref().map(read).transpose()?.or_else(|| std::env::var("SAIDSO_TOKEN").ok());
+        let Some(token) = token.as_deref().map(str::trim) else { return Ok(Bearer(None)) };
+        ensure!(
+            token.bytes().all(|byte| byte.is_ascii_graphic()),
+            "the token must be one word, with no name or quota"
+        );
+        let mut header = AsciiMetadataValue::try_from(format!("Bearer {token}"))?;
+        header.set_sensitive(true);
+        Ok(Bearer(Some(header)))
+    }
+}
+
+fn read(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Adds the token, if there is one, to each call.
+#[derive(Clone)]
+pub struct Bearer(Option<AsciiMetadataValue>);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: tonic::Request<()>) -> Result<tonic::Request<()>, tonic::Status> {
+        if let Some(header) = &self.0 {
+            request.metadata_mut().insert("authorization", header.clone());
+        }
+        Ok(request)
+    }
+}
