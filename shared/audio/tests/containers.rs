@@ -1,0 +1,66 @@
+//! One synthetic word in every container, as ffmpeg writes them.
+
+use std::io::Cursor;
+
+use saidso_audio::{AudioError, Decoder, read_clip};
+
+const EXTENSIONS: [&str; 8] = ["flac", "aiff", "adpcm.wav", "mp3", "m4a", "ogg", "opus", "webm"];
+
+fn path(extension: &str) -> String {
+    format!("{}/tests/data/computer.{extension}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn decode(decoder: Result<Decoder, AudioError>) -> Result<Vec<f32>, AudioError> {
+    Ok(decoder?.into_clip(None, 10.0)?.samples)
+}
+
+fn correlation(a: &[f32], b: &[f32]) -> f32 {
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(x, y)| x * y).sum::<f32>();
+    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()
+}
+
+#[test]
+fn every_container_gives_the_same_audio_at_the_same_time() {
+    let clean = read_clip(path("wav"), None).unwrap().samples;
+    for extension in EXTENSIONS {
+        let samples = read_clip(path(extension), None).unwrap().samples;
+        let likeness = correlation(&samples, &clean);
+        assert!(likeness > 0.95, "{extension} correlates by only {likeness}");
+        assert!(samples.len().abs_diff(clean.len()) < 2100, "{extension} has {} samples", samples.len());
+    }
+}
+
+#[test]
+fn a_pipe_gives_the_same_audio_as_a_file() {
+    for extension in EXTENSIONS {
+        let pipe = Cursor::new(std::fs::read(path(extension)).unwrap());
+        let (piped, opened) = (decode(Decoder::from_reader(pipe)), decode(Decoder::open(path(extension))));
+        assert!(piped.unwrap() == opened.unwrap(), "{extension} differs");
+    }
+}
+
+#[test]
+fn chained_ogg_files_play_one_after_the_other() {
+    let file = std::fs::read(path("opus")).unwrap();
+    let once = decode(Decoder::from_bytes(file.clone())).unwrap();
+    assert!(decode(Decoder::from_bytes(file.repeat(2))).unwrap() == once.repeat(2));
+}
+
+#[test]
+fn damage_is_reported_instead_of_shifting_later_times() {
+    for extension in ["flac", "opus"] {
+        let mut file = std::fs::read(path(extension)).unwrap();
+        let middle = file.len() * 3 / 5;
+        let cut = decode(Decoder::from_bytes(file[..middle].to_vec()));
+        assert!(matches!(cut, Err(AudioError::Damaged(_))), "half a {extension} file was accepted");
+        file[middle..middle + 20].fill(0);
+        let holed = decode(Decoder::from_bytes(file));
+        assert!(matches!(holed, Err(AudioError::Damaged(_))), "a {extension} file with a hole was accepted");
+    }
+}
+
+#[test]
+fn refuses_a_missing_channel_and_too_much_audio() {
+    assert!(matches!(read_clip(path("flac"), Some(2)), Err(AudioError::NoSuchChannel { asked: 2, channels: 1 })));
+    assert!(matches!(Decoder::open(path("flac")).unwrap().into_clip(None, 0.5), Err(AudioError::TooLong(_))));
+}
