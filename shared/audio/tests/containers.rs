@@ -61,6 +61,9 @@ fn damage_is_reported_instead_of_shifting_later_times() {
 
 #[test]
 fn refuses_a_missing_channel_and_too_much_audio() {
-    assert!(matches!(read_clip(path("flac"), Some(2)), Err(AudioError::NoSuchChannel { asked: 2, channels: 1 })));
+    assert!(matches!(
+        read_clip(path("flac"), Some(2)),
+        Err(AudioError::NoSuchChannel { asked: 2, channels: 1 })
+    ));
     assert!(matches!(Decoder::open(path("flac")).unwrap().into_clip(None, 0.5), Err(AudioError::TooLong(_))));
 }

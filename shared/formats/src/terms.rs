@@ -1,0 +1,106 @@
+//! Keyword lists.
+
+use std::path::Path;
+
+use saidso_types::Hypothesis;
+
+use crate::table::{find_header, split_line, unguard_cell};
+use crate::{Document, FormatError, Table, keyword_search};
+
+/// One entry of a keyword list.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Term {
+    /// The list's own id for it, or else the text.
+    pub id: String,
+    pub text: String,
+    pub spellings: Vec<String>,
+    pub rivals: Vec<String>,
+    pub prior: Option<f64>,
+    pub threshold: Option<f64>,
+}
+
+impl Term {
+    /// Runs of white space become one space.
+    pub fn new(text: &str) -> Self {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        Self { id: text.clone(), text, ..Self::default() }
+    }
+
+    /// The claim that this term was said, somewhere.
+    pub fn to_hypothesis(&self) -> Hypothesis {
+        let Self { id, text, spellings, rivals, prior, threshold } = self.clone();
+        Hypothesis { id, term: text, spellings, rivals, prior, threshold, ..Hypothesis::default() }
+    }
+}
+
+/// Reads one term a line, a table with a `term` column, or a NIST kwlist. Repeats are kept.
+pub fn read_terms(path: impl AsRef<Path>) -> Result<Vec<Term>, FormatError> {
+    parse_terms(&Document::read(path)?)
+}
+
+pub fn parse_terms(document: &Document) -> Result<Vec<Term>, FormatError> {
+    let terms = if keyword_search::is_xml(document) {
+        keyword_search::parse_kwlist(document)?
+    } else if find_header(document).is_some() {
+        from_table(&Table::parse(document)?)?
+    } else {
+        from_lines(document)?
+    };
+    if terms.is_empty() {
+        return Err(document.error("the list has no terms"));
+    }
+    Ok(terms)
+}
+
+fn from_table(table: &Table) -> Result<Vec<Term>, FormatError> {
+    let text = table.column("term")?;
+    let [id, spellings, rivals, prior, threshold] =
+        ["kwid", "spellings", "rivals", "prior", "threshold"].map(|name| table.optional_column(name));
+    let rows = table.rows().filter(|row| !row.text(text).is_empty());
+    rows.map(|row| {
+        let term = Term::new(row.text(text));
+        Ok(Term {
+            id: row.optional_text(id).map_or(term.id, String::from),
+            text: term.text,
+            spellings: row.list(spellings),
+            rivals: row.list(rivals),
+            prior: row.optional_number(prior)?,
+            threshold: row.optional_number(threshold)?,
+        })
+    })
+    .collect()
+}
+
+fn from_lines(document: &Document) -> Result<Vec<Term>, FormatError> {
+    let is_note = |line: &str| line == "#" || line.starts_with("# ") || line.starts_with("sep=");
+    let mut terms = Vec::new();
+    for (number, line) in document.lines().filter(|(_, line)| !is_note(line)) {
+        // A spreadsheet pads its one column with delimiters, and quotes a cell that holds one.
+        let line = line.trim_matches(|c: char| c == ',' || c == ';' || c.is_whitespace());
+        let cells = split_line(line, b',');
+        let is_quoted = cells.len() == 1 && line.starts_with('"') && line.ends_with('"');
+        if !is_quoted && has_several_cells(line) {
+            let cause = "this looks like several cells; put one term on each line, in quotation marks if it has \
+                         commas, or add a header with a `term` column";
+            return Err(document.error_at(number, cause));
+        }
+        terms.push(Term::new(unguard_cell(if is_quoted { &cells[0] } else { line })));
+    }
+    terms.retain(|term| !term.text.is_empty());
+    let is_heading =
+        |term: &Term| ["term", "terms", "keyword", "keywords"].contains(&&*term.text.to_lowercase());
+    if terms.len() > 1 && is_heading(&terms[0]) {
+        terms.remove(0);
+    }
+    Ok(terms)
+}
+
+/// "Acme, Inc." and "$43,000" are one term each; "refund,3" and "a, b, c" are not.
+fn has_several_cells(line: &str) -> bool {
+    let separates = |(at, _): (usize, &str)| {
+        let (before, after) = (&line[..at], &line[at + 1..]);
+        let is_digit = |c: char| c.is_ascii_digit();
+        !(after.starts_with(' ') || (before.ends_with(is_digit) && after.starts_with(is_digit)))
+    };
+    line.contains(['\t', ';']) || line.match_indices(',').any(separates) || line.matches(", ").count() > 1
+}
