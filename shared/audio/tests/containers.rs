@@ -47,6 +47,14 @@ fn chained_ogg_files_play_one_after_the_other() {
 }
 
 #[test]
+fn an_ogg_recording_that_was_never_closed_is_read_to_its_last_page() {
+    let file = std::fs::read(path("opus")).unwrap();
+    let last_page = file.windows(4).rposition(|bytes| bytes == b"OggS").unwrap();
+    let unclosed = decode(Decoder::from_bytes(file[..last_page].to_vec())).unwrap();
+    assert!(unclosed.len() > 16_000 && decode(Decoder::from_bytes(file)).unwrap().starts_with(&unclosed));
+}
+
+#[test]
 fn damage_is_reported_instead_of_shifting_later_times() {
     for extension in ["flac", "opus"] {
         let mut file = std::fs::read(path(extension)).unwrap();

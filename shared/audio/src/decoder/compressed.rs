@@ -1,14 +1,14 @@
 //! Every container but plain WAV, through Symphonia.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 use symphonia::core::errors::Error;
-use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_OGG};
-use symphonia::core::formats::{FormatReader, TrackType};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_MKV, FORMAT_ID_OGG};
+use symphonia::core::formats::{FormatId, FormatReader, TrackType};
+use symphonia::core::io::{MediaSourceStream, SeekBuffered};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
@@ -21,7 +21,9 @@ use crate::{AudioError, Format};
 const LONGEST_JUMP_SECONDS: f64 = 0.05;
 
 pub(super) struct Compressed {
-    demuxer: Box<dyn FormatReader>,
+    /// `None` once the file has ended.
+    demuxer: Option<Box<dyn FormatReader>>,
+    container: FormatId,
     track: Track,
     /// Taken from the first decoded packet, since containers misstate it.
     format: Option<Format>,
@@ -53,7 +55,8 @@ impl Compressed {
                     other => explain(other, 0.0),
                 })?;
             let track = Track::choose(demuxer.as_ref(), edits)?;
-            Ok(Self { demuxer, track, format: None, samples_decoded: 0 })
+            let container = demuxer.format_info().format;
+            Ok(Self { demuxer: Some(demuxer), container, track, format: None, samples_decoded: 0 })
         })
     }
 
@@ -64,13 +67,16 @@ impl Compressed {
     /// Decodes packets into the empty `block` until one yields samples or the file ends.
     pub fn fill(&mut self, block: &mut Vec<f32>) -> Result<(), AudioError> {
         surviving_panics(|| {
-            while block.is_empty() {
-                match self.demuxer.next_packet() {
+            while block.is_empty()
+                && let Some(demuxer) = &mut self.demuxer
+            {
+                match demuxer.next_packet() {
                     Ok(Some(packet)) if packet.track_id == self.track.id => self.decode(&packet, block)?,
                     Ok(Some(_)) => {}
-                    Ok(None) => break,
+                    Ok(None) => self.demuxer = None,
                     // Ogg files can be chained end to end.
-                    Err(Error::ResetRequired) => self.track = Track::choose(self.demuxer.as_ref(), &[])?,
+                    Err(Error::ResetRequired) => self.track = Track::choose(demuxer.as_ref(), &[])?,
+                    Err(error) if is_end_of_file(&error) && self.may_end_here() => self.demuxer = None,
                     Err(error) => return Err(explain(error, self.position())),
                 }
             }
@@ -81,7 +87,7 @@ impl Compressed {
     fn decode(&mut self, packet: &Packet, block: &mut Vec<f32>) -> Result<(), AudioError> {
         let position = self.position();
         // These demuxers pass over what fails its checksum, which would shift every later time.
-        let skips_damage = [FORMAT_ID_OGG, FORMAT_ID_FLAC].contains(&self.demuxer.format_info().format);
+        let skips_damage = [FORMAT_ID_OGG, FORMAT_ID_FLAC].contains(&self.container);
         if self.track.jump_before(packet) > LONGEST_JUMP_SECONDS && skips_damage {
             return Err(damaged_at(position, "part of it is missing or fails its checksum"));
         }
@@ -99,6 +105,17 @@ impl Compressed {
         self.track.drop_priming(format, block);
         self.samples_decoded += block.len() as u64;
         Ok(())
+    }
+
+    /// Live recorders write WebM with no stated length, and Ogg with no mark on the last page.
+    fn may_end_here(&mut self) -> bool {
+        match self.container {
+            FORMAT_ID_MKV => true,
+            FORMAT_ID_OGG => {
+                self.demuxer.take().is_some_and(|demuxer| ends_with_whole_page(demuxer.into_inner()))
+            }
+            _ => false,
+        }
     }
 
     fn position(&self) -> f64 {
@@ -150,11 +167,26 @@ impl Track {
     }
 }
 
+fn ends_with_whole_page(mut ogg: MediaSourceStream<'_>) -> bool {
+    const SEGMENT_COUNT_AT: usize = 26;
+    let page_length = |page: &[u8]| {
+        let (&count, rest) = page.strip_prefix(b"OggS").and(page.get(SEGMENT_COUNT_AT..))?.split_first()?;
+        let segments = rest.get(..count.into())?;
+        Some(SEGMENT_COUNT_AT + 1 + segments.iter().map(|&length| 1 + usize::from(length)).sum::<usize>())
+    };
+    ogg.seek_buffered_rel(-(ogg.read_buffer_len() as isize));
+    let mut tail = Vec::new();
+    ogg.read_to_end(&mut tail).is_ok()
+        && (0..tail.len()).any(|at| page_length(&tail[at..]) == Some(tail.len() - at))
+}
+
+fn is_end_of_file(error: &Error) -> bool {
+    matches!(error, Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof)
+}
+
 fn explain(error: Error, position: f64) -> AudioError {
     match error {
-        Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
-            damaged_at(position, "it is cut short")
-        }
+        _ if is_end_of_file(&error) => damaged_at(position, "it is cut short"),
         Error::IoError(error) if error.raw_os_error().is_some() => AudioError::Io(error),
         other => damaged_at(position, other),
     }
