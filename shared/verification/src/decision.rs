@@ -23,8 +23,7 @@ impl DecisionRule {
 
     /// Bayes' rule: the posterior odds are the prior odds times the likelihood ratio.
     pub fn probability(self, score: f64) -> f64 {
-        let log_odds = score + (self.prior / (1.0 - self.prior)).ln();
-        1.0 / (1.0 + (-log_odds).exp())
+        crate::calibration::sigmoid(score + (self.prior / (1.0 - self.prior)).ln())
     }
 
     /// No prior, however high, finds a term in audio that holds no speech.

@@ -1,11 +1,14 @@
 //! Decides whether a term was really said.
 
+pub mod calibration;
 mod decision;
 mod scorer;
 mod session;
+mod typed;
 
 pub use scorer::{Claim, Description, Evidence, Hit, PreparedWindow, Scorer, Window};
 pub use session::{
     Completion, Job, LONGEST_WAIT_SECONDS, Progress, Session, SessionConfig, SessionLimits, WindowCache,
     verify_clip,
 };
+pub use typed::{Calibration, DEFAULT_MODEL, LabelledList, Measurements, TypedError, TypedScorer};

@@ -39,22 +39,12 @@ pub(crate) fn stand_ins(encoded: usize, width: usize) -> Vec<StandIn> {
 
 /// Medoids of the late silent frames' states, from `tools/landmarks.py`. They
 /// include the fixed positions that each model uses as attention sinks.
+#[rustfmt::skip]
 fn landmarks(width: usize) -> &'static [StandIn] {
     match width {
-        384 => &[
-            (632, 44),
-            (777, 83),
-            (861, 197),
-            (990, 71),
-            (1117, 223),
-            (1204, 32),
-            (1260, 86),
-            (1408, 128),
-            (1488, 32),
-            (1497, 2),
-            (1498, 1),
-            (1499, 1),
-        ],
+        384 => &[(690, 106), (718, 9), (799, 168), (840, 31), (982, 152), (1134, 150), (1300, 147), (1313, 11), (1443, 115), (1493, 7), (1497, 3), (1499, 1)],
+        512 => &[(693, 143), (808, 110), (917, 119), (1032, 5), (1059, 121), (1208, 162), (1307, 62), (1373, 10), (1431, 137), (1453, 8), (1477, 21), (1499, 2)],
+        768 => &[(646, 115), (776, 100), (879, 168), (990, 8), (995, 6), (1077, 14), (1112, 116), (1127, 110), (1279, 21), (1303, 123), (1399, 12), (1444, 107)],
         _ => &[],
     }
 }
@@ -65,7 +55,8 @@ mod tests {
 
     #[test]
     fn stand_ins_account_for_every_frame_of_the_thirty_seconds() {
-        for (encoded, width) in [(5, 384), (96, 384), (425, 384), (5, 64), (1490, 64), (1500, 384)] {
+        for (encoded, width) in [(5, 384), (96, 384), (425, 512), (96, 768), (5, 64), (1490, 64), (1500, 384)]
+        {
             let frames = stand_ins(encoded, width);
             assert_eq!(encoded + frames.iter().map(|(_, count)| count).sum::<usize>(), FULL_LENGTH);
             assert!(frames.iter().all(|(position, _)| (encoded..FULL_LENGTH).contains(position)));

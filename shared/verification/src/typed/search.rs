@@ -1,0 +1,70 @@
+//! Finds terms with no hints: cheap tests pick a few places, and those are weighed as claims.
+
+use std::sync::Arc;
+
+use saidso_types::Span;
+
+use super::gate::Gate;
+use super::lattice::START;
+use super::phone_path::spans_above;
+use super::term::Term;
+use super::window::{Hearing, TypedWindow};
+use crate::{Claim, Hit};
+
+/// A place is worth weighing where the term's first token is at least this likely.
+const FIRST_TOKEN: f32 = -6.0;
+/// Or where its phones fit at least this well, with an allowance for each.
+const PHONE_FIT: f32 = -8.0;
+const PHONE_FIT_A_SOUND: f32 = -2.5;
+/// Hits below this score are not reported even as rejected.
+const WEAKEST_HIT: f64 = -4.0;
+
+pub(super) fn search(window: &mut TypedWindow, claims: &[Claim]) -> Vec<Hit> {
+    let Some(hearing) = &window.hearing else { return Vec::new() };
+    let (mut owners, mut requests): (Vec<usize>, Vec<(Arc<Term>, Gate)>) = Default::default();
+    for (index, claim) in claims.iter().enumerate() {
+        let term = window.term(&claim.term, &claim.spellings);
+        for span in apart(candidates(&term, hearing), |span| *span) {
+            owners.push(index);
+            requests.push((term.clone(), Gate::within(span)));
+        }
+    }
+    let weighed = owners.into_iter().zip(window.weigh(&requests));
+    let found = weighed.map(|(claim, weighed)| Hit { claim, evidence: weighed.evidence });
+    let mut found: Vec<Hit> =
+        found.filter(|hit| hit.evidence.score > WEAKEST_HIT && hit.evidence.span.is_some()).collect();
+    found.iter_mut().for_each(|hit| window.weigh_rivals(&claims[hit.claim], &mut hit.evidence));
+
+    let of_one_term = found.chunk_by(|a, b| a.claim == b.claim);
+    let ranked = |hits: &[Hit]| hits.iter().map(|hit| (hit.evidence.score as f32, hit.clone())).collect();
+    of_one_term.flat_map(|hits| apart(ranked(hits), |hit| hit.evidence.span.unwrap_or_default())).collect()
+}
+
+/// Where the phones fit, or without phones where the decoder could start the term. Higher numbers are better.
+fn candidates(term: &Term, hearing: &Hearing) -> Vec<(f32, Span)> {
+    let Hearing { tree, transcript, phones } = hearing;
+    if !phones.is_empty() && !term.phone_states.is_empty() {
+        let bar = PHONE_FIT + PHONE_FIT_A_SOUND * term.sound_count() as f32;
+        return term.phone_states.iter().flat_map(|states| spans_above(states, phones, bar)).collect();
+    }
+    let edges = transcript.places.iter().enumerate().filter(|(_, place)| place.is_edge);
+    let starts = edges.map(|(index, place)| {
+        let firsts = term.steps[START].iter().map(|step| tree.log_probability(place.node, step.token));
+        (firsts.fold(f32::MIN, f32::max), transcript.span(index, term.token_count))
+    });
+    starts.filter(|(log_probability, _)| *log_probability > FIRST_TOKEN).collect()
+}
+
+/// The best of each cluster of overlapping things.
+fn apart<T>(mut ranked: Vec<(f32, T)>, span: impl Fn(&T) -> Span) -> Vec<T> {
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let overlap =
+        |a: Span, b: Span| a.end.min(b.end) - a.start.max(b.start) >= 0.3 * a.duration().min(b.duration());
+    let mut kept: Vec<T> = Vec::new();
+    for (_, thing) in ranked {
+        if !kept.iter().any(|better| overlap(span(better), span(&thing))) {
+            kept.push(thing);
+        }
+    }
+    kept
+}

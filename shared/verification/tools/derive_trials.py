@@ -1,0 +1,89 @@
+"""Derives trial lists that teach a calibration what the recorded train lists leave out.
+
+    python derive_trials.py SPEECH_FOLDER OUTPUT_FOLDER
+
+hints.tsv       words that were said, with loose, missing and far-off times
+phrases.tsv     phrases of three to eight words, and the same with one word replaced
+narrowband.tsv  command words, trimmed and at 8 kHz
+"""
+
+import csv
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from augment import RATE, Segment
+from corpus import listed_audio, read_ctm, read_trials
+from scipy import signal
+
+Trial = tuple[Path, str, float | str, float | str, int]
+
+
+def hints(audio: Path, words: list[Segment], others: list[str]) -> Iterator[Trial]:
+    said = [name for *_, name in words]
+    once = [word for word in words if len(word[2]) > 3 and " ".join(said).count(word[2]) == 1]
+    for start, end, name in random.sample(once, min(2, len(once))):
+        shift, point = random.uniform(-0.3, 0.3), random.uniform(start, end)
+        loose = random.choice([(start + shift, end + shift), (point + shift, point + shift), None])
+        yield (audio, name, *([max(time, 0) for time in loose] if loose else ["", ""]), 1)
+        away = random.choice([-1, 1]) * (end - start + random.uniform(0.8, 2))
+        if start + away > 0 and end + away < soundfile.info(audio).duration:
+            yield audio, name, start + away, end + away, 0
+    absent = random.choice([name for name in others if len(name) > 3])
+    if absent not in " ".join(said):
+        yield audio, absent, "", "", 0
+
+
+def phrases(audio: Path, words: list[Segment], others: list[str]) -> Iterator[Trial]:
+    count = min(random.randint(3, 8), len(words))
+    first = random.randrange(len(words) - count + 1)
+    start, end = words[first][0], words[first + count - 1][1]
+    names = [name for *_, name in words[first : first + count]]
+    yield audio, " ".join(names), start, end, 1
+    index = random.randrange(count)
+    names[index] = random.choice(
+        [name for name in others if len(name) == len(names[index]) and name not in names] or ["no"]
+    )
+    yield audio, " ".join(names), start, end, 0
+
+
+def narrowband(speech: Path, folder: Path) -> Iterator[Trial]:
+    folder.mkdir(exist_ok=True)
+    chosen = set(listed_audio(speech / "commands.train.tsv")[::2])
+    for name in chosen:
+        samples = signal.resample_poly(soundfile.read(speech / name)[0], RATE // 2, RATE)
+        power = np.convolve(samples**2, np.ones(160), "same")
+        loud = np.flatnonzero(power > power.max() / 1000)
+        soundfile.write(folder / f"{Path(name).stem}.wav", samples[loud[0] : loud[-1]].clip(-1, 1), RATE // 2)
+    for row in read_trials(speech / "commands.train.tsv"):
+        if row["audio"] in chosen:
+            yield folder / f"{Path(row['audio']).stem}.wav", row["term"], "", "", int(row["label"])
+
+
+def write(path: Path, trials: Iterator[Trial]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file, delimiter="\t", lineterminator="\n")
+        table.writerow(["audio", "term", "start", "end", "language", "upstream", "label"])
+        table.writerows([*fields, "en", "", label] for *fields, label in trials)
+
+
+def main(speech: Path, output: Path) -> None:
+    random.seed(0)
+    output.mkdir(parents=True, exist_ok=True)
+    words = read_ctm(speech / "sentences.train.words.ctm")
+    vocabulary = [name for segments in words.values() for *_, name in segments]
+    # The phone head never trains on the sentences of a trial list.
+    clips = [speech / name for name in listed_audio(speech / "near-miss.train.tsv")]
+    for derive in hints, phrases:
+        trials = (trial for clip in clips for trial in derive(clip, words[clip.stem], vocabulary))
+        write(output / f"{derive.__name__}.tsv", trials)
+    write(output / "narrowband.tsv", narrowband(speech, output / "narrowband"))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
