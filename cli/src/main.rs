@@ -1,9 +1,14 @@
 //! The `saidso` command.
 
 mod commands;
+mod hits;
 mod output;
 mod parallel;
 mod progress;
+mod recordings;
+mod report;
+mod scorer;
+mod verifier;
 
 use std::io;
 use std::process::ExitCode;

@@ -36,6 +36,16 @@ pub enum Format {
     Json,
 }
 
+impl Format {
+    pub fn suited_to(path: Option<&Path>) -> Self {
+        match path {
+            Some(path) if path.extension().is_some_and(|extension| extension == "json") => Self::Json,
+            None if io::stdout().is_terminal() => Self::Table,
+            _ => Self::Tsv,
+        }
+    }
+}
+
 pub struct Rows {
     sink: Sink,
     format: Format,
@@ -47,11 +57,7 @@ pub struct Rows {
 
 impl Rows {
     pub fn new(format: Option<Format>, path: Option<&Path>, columns: &[&str]) -> anyhow::Result<Self> {
-        let format = format.unwrap_or(match path {
-            Some(path) if path.extension().is_some_and(|extension| extension == "json") => Format::Json,
-            None if io::stdout().is_terminal() => Format::Table,
-            _ => Format::Tsv,
-        });
+        let format = format.unwrap_or_else(|| Format::suited_to(path));
         let columns = columns.iter().map(|&name| name.to_owned()).collect();
         Ok(Self { sink: Sink::open(path)?, format, columns, held: Vec::new(), count: 0 })
     }

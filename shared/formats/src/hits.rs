@@ -14,6 +14,8 @@ pub struct Hit {
     pub recording: String,
     /// Counts from 1.
     pub channel: u32,
+    /// How a CTM should spell the channel, if not as its number.
+    pub channel_name: Option<String>,
     pub term: String,
     pub span: Span,
     pub probability: f64,
@@ -30,18 +32,19 @@ impl Hit {
     }
 }
 
-/// Writes the accepted hits, sorted as sclite needs. A phrase's words share its span equally.
+/// Writes each hit with its probability, sorted as sclite needs. A phrase's words share its span equally.
 pub fn write_ctm(out: &mut dyn Write, hits: &[Hit]) -> io::Result<()> {
     let mut lines = Vec::new();
-    for hit in hits.iter().filter(|hit| hit.accepted) {
+    for hit in hits {
         let recording = hit.recording.replace(char::is_whitespace, "_");
+        let channel = hit.channel_name.clone().unwrap_or_else(|| hit.channel.to_string());
         let duration = hit.span.duration() / hit.term.split_whitespace().count() as f64;
         for (index, word) in hit.term.split_whitespace().enumerate() {
             let start = hit.span.start + index as f64 * duration;
-            lines.push((recording.clone(), hit.channel, start, duration, word, hit.probability));
+            lines.push((recording.clone(), channel.clone(), start, duration, word, hit.probability));
         }
     }
-    lines.sort_by(|a, b| (&a.0, a.1).cmp(&(&b.0, b.1)).then(a.2.total_cmp(&b.2)));
+    lines.sort_by(|a, b| (&a.0, &a.1).cmp(&(&b.0, &b.1)).then(a.2.total_cmp(&b.2)));
     lines.into_iter().try_for_each(|(recording, channel, start, duration, word, probability)| {
         writeln!(out, "{recording} {channel} {start:.3} {duration:.3} {word} {probability:.6}")
     })

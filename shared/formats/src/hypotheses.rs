@@ -12,7 +12,10 @@ use crate::{Document, FormatError, Row, Table, Term, Utterance, json, keyword_se
 pub enum Recognised {
     /// Every word, among which the terms are still to be found.
     Words(Vec<Utterance>),
-    Hits(Vec<Claimed>),
+    /// A table's rows, each a word or a phrase.
+    Rows(Vec<Claimed>),
+    /// A keyword search's detections of the listed terms.
+    Detections(Vec<Claimed>),
 }
 
 /// One hit of a list.
@@ -36,9 +39,9 @@ pub fn read_hypotheses(path: impl AsRef<Path>, terms: &[Term]) -> Result<Recogni
 pub fn parse_hypotheses(document: &Document, terms: &[Term]) -> Result<Recognised, FormatError> {
     let is_spreadsheet = ["tsv", "csv"].contains(&crate::document::extension(document.path()).as_str());
     if keyword_search::is_xml(document) {
-        keyword_search::parse_kwslist(document, terms).map(Recognised::Hits)
+        keyword_search::parse_kwslist(document, terms).map(Recognised::Detections)
     } else if !json::is_json(document) && (is_spreadsheet || find_header(document).is_some()) {
-        from_table(&Table::parse(document)?).map(Recognised::Hits)
+        from_table(&Table::parse(document)?).map(Recognised::Rows)
     } else {
         parse_words(document, TextField::Predicted).map(Recognised::Words)
     }
@@ -47,10 +50,11 @@ pub fn parse_hypotheses(document: &Document, terms: &[Term]) -> Result<Recognise
 pub(crate) fn from_table(table: &Table) -> Result<Vec<Claimed>, FormatError> {
     let term = table.column("term")?;
     let column = |name| table.optional_column(name);
-    let [id, audio, language, decision] = ["id", "audio", "language", "decision"].map(column);
+    let [id, language, decision] = ["id", "language", "decision"].map(column);
+    let recording = column("file").or(column("audio"));
     let [start, end, duration, channel] = ["start", "end", "duration", "channel"].map(column);
     let [spellings, rivals, prior, threshold] = ["spellings", "rivals", "prior", "threshold"].map(column);
-    let upstream = ["upstream", "score", "probability"].into_iter().find_map(column);
+    let upstream = ["score", "probability", "upstream"].into_iter().find_map(column);
 
     let details = |row: Row<'_>, named: Hypothesis| {
         let start = row.optional_seconds(start)?;
@@ -73,7 +77,7 @@ pub(crate) fn from_table(table: &Table) -> Result<Vec<Claimed>, FormatError> {
         let named = Hypothesis { id, term: Term::new(row.text(term)).text, ..Hypothesis::default() };
         let detailed: Result<_, FormatError> = details(row, named.clone());
         Claimed {
-            recording: row.optional_text(audio).map(String::from),
+            recording: row.optional_text(recording).map(String::from),
             language: row.optional_text(language).map(str::to_lowercase),
             accepted: row
                 .optional_text(decision)

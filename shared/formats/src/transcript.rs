@@ -20,6 +20,8 @@ pub struct Utterance {
     pub id: String,
     /// Counts from 1.
     pub channel: Option<u32>,
+    /// The channel as a CTM or RTTM file spells it.
+    pub channel_name: Option<String>,
     pub span: Option<Span>,
     /// Whatever is recognised within `span` is left out of scoring.
     pub ignored: bool,

@@ -173,7 +173,7 @@ fn utterance(supervision: Supervision, cut_start: f64) -> Utterance {
         id: supervision.recording_id,
         channel: supervision.channel.as_ref().and_then(Channels::only).map(|channel| u32::from(channel) + 1),
         span: Some(Span::new(0.0, supervision.duration).shifted(cut_start + supervision.start)),
-        ignored: false,
         words,
+        ..Utterance::default()
     }
 }

@@ -55,6 +55,7 @@ impl<'a> Channels<'a> {
             self.utterances.push(Utterance {
                 id: file.into(),
                 channel: parse_channel(channel),
+                channel_name: Some(channel.into()),
                 ..Utterance::default()
             });
             self.utterances.len() - 1
@@ -138,7 +139,14 @@ fn segment(fields: &[&str]) -> Result<Utterance, String> {
     let text = text[usize::from(text.first().is_some_and(|field| is_label(field)))..].join(" ");
     let ignored = text.eq_ignore_ascii_case("IGNORE_TIME_SEGMENT_IN_SCORING");
     let words = if ignored { Vec::new() } else { first_alternatives(&text)? };
-    Ok(Utterance { id: (*file).into(), channel: parse_channel(channel), span: Some(span), ignored, words })
+    Ok(Utterance {
+        id: (*file).into(),
+        channel: parse_channel(channel),
+        span: Some(span),
+        ignored,
+        words,
+        ..Utterance::default()
+    })
 }
 
 /// Reads `{ a / b / @ }`, which may nest. Where `@` is a choice, the words kept are optional.

@@ -1,0 +1,212 @@
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use saidso_audio::{AudioError, Decoder};
+use saidso_evaluation::search::{Counts, Detection, LONGEST_PAUSE_SECONDS, Place, SearchScores};
+use saidso_formats::{
+    Claimed, Excerpt, Recognised, Term, Utterance, parse_seconds, read_ecf_seconds, read_hypotheses,
+    read_terms, read_transcript, recording_name,
+};
+use saidso_types::Span;
+
+use crate::hits::{self, Matcher};
+use crate::output::{Cell, OutputArgs};
+use crate::progress::warn;
+use crate::recordings::Recordings;
+
+const EXAMPLES: &str = "\
+Examples:
+  saidso search calls/ --terms terms.txt --include-rejected --output hits.tsv
+  saidso evaluate search hits.tsv --reference truth.ctm --terms terms.txt --audio calls/
+  saidso evaluate search hits.tsv recogniser.ctm --reference truth.ctm --terms terms.txt --duration 2:30:00
+  saidso evaluate search kwslist.xml --reference dev.rttm --terms kwlist.xml --ecf dev.ecf.xml --by-term";
+
+/// Score keyword searches against a timed transcript: ATWV, MTWV and misses
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group(clap::ArgGroup::new("length").required(true)))]
+pub struct Args {
+    /// Each system's hits: a table or a kwslist, or a transcript to be searched as text
+    #[arg(required = true)]
+    hits: Vec<PathBuf>,
+
+    /// What was really said, with a time for each word, such as a CTM or RTTM file
+    #[arg(long, value_name = "FILE")]
+    reference: PathBuf,
+
+    /// The keyword list that was searched for
+    #[arg(long, value_name = "FILE")]
+    terms: PathBuf,
+
+    /// The audio that was searched, for its length: a file, folder or manifest. May be repeated
+    #[arg(long, value_name = "PATH", group = "length")]
+    audio: Vec<PathBuf>,
+
+    /// The length of all the audio, in seconds or h:mm:ss
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds, group = "length")]
+    duration: Option<f64>,
+
+    /// A NIST experiment control file, for the length of the audio
+    #[arg(long, value_name = "FILE", group = "length")]
+    ecf: Option<PathBuf>,
+
+    /// Give the miss rate at each of these many false alarms an hour, counted over the whole list
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "10,100")]
+    false_alarms_per_hour: Vec<u32>,
+
+    /// Write a row for each term
+    #[arg(long, conflicts_with = "false_alarms_per_hour")]
+    by_term: bool,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let terms = read_terms(&args.terms)?;
+    let reference = read_transcript(&args.reference)?;
+    let is_timed = reference.iter().flat_map(|utterance| &utterance.words).all(|word| word.span.is_some());
+    ensure!(is_timed, "{} needs a time for each word, as in a CTM or RTTM file", args.reference.display());
+    let mut reader = HitReader::new(&terms, &reference);
+    let occurrences = reader.detections(Recognised::Words(reference), &args.reference)?;
+    let occurrences: Vec<_> = occurrences.into_iter().map(|said| said.place).collect();
+    ensure!(!occurrences.is_empty(), "none of the terms occurs in {}", args.reference.display());
+
+    let seconds = audio_seconds(&args)?;
+    let mut systems = Vec::new();
+    for path in &args.hits {
+        let detections = reader.detections(read_hypotheses(path, &terms)?, path)?;
+        let scores = SearchScores::new(terms.len(), &occurrences, &detections, seconds);
+        let fits = scores.counts().iter().all(|counts| (counts.occurrences as f64) < seconds.round());
+        ensure!(fits, "{seconds:.1} s of audio is too little to hold the reference's words");
+        systems.push((Cell::text(path.to_string_lossy()), scores));
+    }
+    if args.by_term { write_terms(&systems, &terms, &args.output) } else { write_summary(&systems, &args) }
+}
+
+fn audio_seconds(args: &Args) -> anyhow::Result<f64> {
+    let length = |excerpt: &Excerpt| match excerpt.duration {
+        Some(duration) => Ok(duration),
+        None => decoded_seconds(&excerpt.audio)
+            .map(|seconds| seconds - excerpt.offset)
+            .with_context(|| excerpt.audio.display().to_string()),
+    };
+    match (args.duration, &args.ecf) {
+        (Some(seconds), _) => Ok(seconds),
+        (_, Some(ecf)) => Ok(read_ecf_seconds(ecf)?),
+        _ => Recordings::read(&args.audio)?.excerpts.iter().map(length).sum(),
+    }
+}
+
+fn decoded_seconds(audio: &Path) -> Result<f64, AudioError> {
+    let (mut decoder, mut samples) = (Decoder::open(audio)?, 0);
+    while let Some(block) = decoder.next_block()? {
+        samples += block.len() as u64;
+    }
+    Ok(decoder.format().seconds(samples))
+}
+
+/// Puts hits in the reference's terms.
+struct HitReader<'a> {
+    terms: &'a [Term],
+    matcher: Matcher,
+    /// The first place of each term in the list, under its text in lower case.
+    term_places: HashMap<String, usize>,
+    /// The channels that the reference has for each recording.
+    recordings: HashMap<String, HashSet<Option<u32>>>,
+}
+
+impl<'a> HitReader<'a> {
+    fn new(terms: &'a [Term], reference: &[Utterance]) -> Self {
+        let mut recordings: HashMap<_, HashSet<_>> = HashMap::new();
+        for utterance in reference {
+            recordings.entry(utterance.id.clone()).or_default().insert(utterance.channel);
+        }
+        let places = terms.iter().enumerate().rev().map(|(place, term)| (term.text.to_lowercase(), place));
+        Self {
+            terms,
+            matcher: Matcher::new(terms, LONGEST_PAUSE_SECONDS),
+            term_places: places.collect(),
+            recordings,
+        }
+    }
+
+    fn detections(&mut self, recognised: Recognised, path: &Path) -> anyhow::Result<Vec<Detection>> {
+        let hits = match recognised {
+            // Each row of a search's table is one hit, and no part of another.
+            Recognised::Rows(rows) => rows,
+            other => {
+                hits::find(other, self.terms, &mut self.matcher).into_iter().map(|hit| hit.claimed).collect()
+            }
+        };
+        let (mut detections, mut strangers) = (Vec::new(), Vec::new());
+        for Claimed { recording, hypothesis: hit, accepted, fault, .. } in hits {
+            fault.map_or(Ok(()), Err)?;
+            let Some(&term) = self.term_places.get(&hit.term.to_lowercase()) else { continue };
+            let Some(start) = hit.start else {
+                ensure!(accepted == Some(false), "{}: a hit on {:?} has no time", path.display(), hit.term);
+                continue;
+            };
+            let recording = recording.unwrap_or_else(|| recording_name(path));
+            let track = self.track(&recording, hit.channel).unwrap_or_else(|| {
+                strangers.push(recording.clone());
+                recording
+            });
+            detections.push(Detection {
+                place: Place { term, track, span: Span::new(start, hit.end.unwrap_or(start)) },
+                score: hit.upstream_score.unwrap_or(1.0),
+                accepted: accepted.unwrap_or(true),
+            });
+        }
+        if let Some(first) = strangers.first() {
+            let (count, path) = (strangers.len(), path.display());
+            warn(format!(
+                "{count} hits of {path} are false because the reference lacks their recording, such as {first}"
+            ));
+        }
+        Ok(detections)
+    }
+
+    /// The channel matters only where the reference has more than one.
+    fn track(&self, recording: &str, channel: Option<u32>) -> Option<String> {
+        let names = [recording.to_owned(), recording_name(Path::new(recording))];
+        let (name, channels) = names.iter().find_map(|name| self.recordings.get_key_value(name))?;
+        Some(format!("{name} {}", channel.filter(|_| channels.len() > 1).unwrap_or(1)))
+    }
+}
+
+fn count_cells(counts: &[Counts]) -> [Cell; 3] {
+    let total = |count: fn(&Counts) -> usize| Cell::Integer(counts.iter().map(count).sum::<usize>() as i64);
+    [total(|term| term.occurrences), total(|term| term.found), total(|term| term.false_alarms)]
+}
+
+fn write_summary(systems: &[(Cell, SearchScores)], args: &Args) -> anyhow::Result<()> {
+    let rates = &args.false_alarms_per_hour;
+    let miss_columns: Vec<_> = rates.iter().map(|rate| format!("miss_at_{rate}_per_hour")).collect();
+    let mut columns = vec!["hits", "atwv", "mtwv", "mtwv_score", "occurrences", "found", "false_alarms"];
+    columns.extend(miss_columns.iter().map(String::as_str));
+    let mut rows = args.output.rows(&columns)?;
+    for (name, scores) in systems {
+        let (maximum, threshold) = scores.maximum_value();
+        let values = [Some(scores.actual_value()), Some(maximum), threshold];
+        let mut cells = vec![name.clone()];
+        cells.extend(values.map(|value| Cell::optional_number(value, 4)));
+        cells.extend(count_cells(scores.counts()));
+        cells.extend(rates.iter().map(|&rate| Cell::number(scores.miss_rate_at(rate.into()), 4)));
+        rows.write(&cells)?;
+    }
+    rows.finish()
+}
+
+fn write_terms(systems: &[(Cell, SearchScores)], terms: &[Term], output: &OutputArgs) -> anyhow::Result<()> {
+    let mut rows = output.rows(&["term", "hits", "twv", "occurrences", "found", "false_alarms"])?;
+    for (index, term) in terms.iter().enumerate() {
+        for (name, scores) in systems {
+            let value = Cell::optional_number(scores.term_value(index), 4);
+            let counts = count_cells(&scores.counts()[index..=index]);
+            rows.write(&[[Cell::text(&term.text), name.clone(), value], counts].concat())?;
+        }
+    }
+    rows.finish()
+}

@@ -1,0 +1,152 @@
+//! Judges one recording at a time, in this process or on a server, for `verify` and `search`.
+
+mod feed;
+mod local;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::ensure;
+use indicatif::ProgressBar;
+use saidso_types::{Failure, Hypothesis, Span, Verdict};
+use saidso_verification::{Scorer, Session, SessionConfig};
+
+use self::feed::{Feed, RawAudioArgs};
+use crate::parallel::ThreadArgs;
+use crate::scorer::ScorerArgs;
+
+#[derive(clap::Args)]
+pub struct VerifierArgs {
+    /// Listen only to this channel, counted from 1, where a hypothesis names none [default: the best of all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    channel: Option<u32>,
+
+    /// The language of the audio, where a list or manifest names none
+    #[arg(long, default_value = "en", value_name = "CODE")]
+    pub language: String,
+
+    /// The share of hypotheses that you expect to be true
+    #[arg(long, default_value_t = 0.5, value_name = "P")]
+    prior: f64,
+
+    /// The least probability that is accepted
+    #[arg(long, default_value_t = 0.5, value_name = "P")]
+    pub threshold: f64,
+
+    /// Also show the words heard around each term. They can hold card numbers and the like
+    #[arg(long)]
+    include_heard: bool,
+
+    #[command(flatten)]
+    pub threads: ThreadArgs,
+
+    #[command(flatten)]
+    scorer: ScorerArgs,
+
+    #[command(flatten)]
+    raw: RawAudioArgs,
+}
+
+/// What is asked about one recording.
+#[derive(Default)]
+pub struct Questions {
+    pub language: Option<String>,
+    pub hypotheses: Vec<Hypothesis>,
+    pub watch: Vec<Hypothesis>,
+    /// The only parts to search, if there are any.
+    pub regions: Vec<Span>,
+    /// The channels name the sides of a call, which a mono file has mixed or been split from.
+    pub channels_are_sides: bool,
+}
+
+#[derive(Default)]
+pub struct Answers {
+    /// One for each hypothesis.
+    pub verdicts: Vec<Verdict>,
+    /// Each with the place of its term in the watch list.
+    pub hits: Vec<(usize, Verdict)>,
+    /// What kept the recording, or the rest of it, from being judged.
+    pub fault: Option<Failure>,
+}
+
+pub struct Verifier<'a> {
+    args: &'a VerifierArgs,
+    scorer: Arc<dyn Scorer>,
+}
+
+impl VerifierArgs {
+    pub fn open(&self) -> anyhow::Result<Verifier<'_>> {
+        ensure!(self.prior > 0.0 && self.prior < 1.0, "--prior must be above 0 and below 1");
+        ensure!((0.0..=1.0).contains(&self.threshold), "--threshold must be from 0 to 1");
+        Ok(Verifier { args: self, scorer: self.scorer.open()? })
+    }
+}
+
+pub fn failed(hypothesis: &Hypothesis, failure: Failure) -> Verdict {
+    let Hypothesis { id, term, channel, .. } = hypothesis;
+    Verdict { id: id.clone(), term: term.clone(), channel: channel.unwrap_or(0), outcome: Err(failure) }
+}
+
+impl Verifier<'_> {
+    /// A fault of the recording is part of the answers. An error means that the run cannot go on.
+    pub fn judge(
+        &self,
+        audio: &Path,
+        questions: Questions,
+        threads: usize,
+        progress: &ProgressBar,
+    ) -> anyhow::Result<Answers> {
+        let Questions { language, mut hypotheses, mut watch, regions, channels_are_sides } = questions;
+        let named = |cause: &dyn std::fmt::Display| Failure::invalid(format!("{}: {cause}", audio.display()));
+        let refused = |hypotheses: &[Hypothesis], fault: Failure| Answers {
+            verdicts: hypotheses.iter().map(|hypothesis| failed(hypothesis, fault.clone())).collect(),
+            hits: Vec::new(),
+            fault: Some(fault),
+        };
+        let decoder = match self.args.raw.open(audio) {
+            Ok(decoder) => decoder,
+            Err(error) => return Ok(refused(&hypotheses, named(&error))),
+        };
+        let format = decoder.format();
+        if channels_are_sides && format.channels == 1 {
+            hypotheses.iter_mut().chain(&mut watch).for_each(|hypothesis| hypothesis.channel = None);
+        }
+        // A pipe is read to its end, so that its writer does not fail.
+        let last_needed = match &regions[..] {
+            _ if !audio.is_file() => f64::INFINITY,
+            [] if !watch.is_empty() => f64::INFINITY,
+            [] => hypotheses.iter().map(audio_needed).fold(0.0, f64::max),
+            regions => regions.iter().map(|region| region.end).fold(0.0, f64::max),
+        };
+        let config = SessionConfig {
+            channel: self.args.channel,
+            language: language.unwrap_or_else(|| self.args.language.clone()),
+            prior: self.args.prior,
+            threshold: self.args.threshold,
+            include_heard: self.args.include_heard,
+            watch,
+            ..SessionConfig::new(format.sample_rate, format.channels)
+        };
+
+        let mut feed = Feed::new(decoder, last_needed, regions, progress);
+        let mut answers = match local::judge(self.scorer.clone(), config, &mut feed, &hypotheses, threads) {
+            Ok(answers) => answers,
+            Err(failure) => return Ok(refused(&hypotheses, named(&failure))),
+        };
+        if let Some((error, intact_seconds)) = feed.into_fault() {
+            let fault = answers.fault.insert(named(&error));
+            for (verdict, hypothesis) in answers.verdicts.iter_mut().zip(&hypotheses) {
+                if audio_needed(hypothesis) > intact_seconds {
+                    *verdict = failed(hypothesis, fault.clone());
+                }
+            }
+        }
+        Ok(answers)
+    }
+}
+
+/// The time after which no audio can change the verdict.
+fn audio_needed(hypothesis: &Hypothesis) -> f64 {
+    let longest_window = Session::retained_seconds(0.0);
+    hypothesis.end.or(hypothesis.start).map_or(f64::INFINITY, |end| end.max(0.0) + longest_window)
+}
