@@ -116,17 +116,20 @@ def make_call() -> None:
     at = 0
     for (channel, text), turn in zip(CALL, turns, strict=True):
         call[at : at + len(turn), channel - 1] = turn
-        words += [(channel, at / RATE + start, at / RATE + end, word) for start, end, word in align(turn, text)]
+        words += [
+            (channel, at / RATE + start, at / RATE + end, word) for start, end, word in align(turn, text)
+        ]
         at += len(turn)
     folder = ROOT / "cli/sample"
-    # Each side is coded on its own, so that neither leaks into the other.
-    save(call, folder / "call.opus", "-c:a", "libopus", "-mapping_family", "255", "-b:a", "56k")
+    save(call, folder / "call.opus", "-c:a", "libopus", "-b:a", "64k")
     write_hits(words, folder)
 
 
 def write_hits(said: list[Word], folder: Path) -> None:
     words = [(channel, start, end, FALSE_HITS.get(word, word)) for channel, start, end, word in said]
-    ctm = [f"call {channel} {start:.2f} {end - start:.2f} {word} 0.90\n" for channel, start, end, word in words]
+    ctm = [
+        f"call {channel} {start:.2f} {end - start:.2f} {word} 0.90\n" for channel, start, end, word in words
+    ]
     ctm.sort(key=lambda line: line.split()[1])
     (folder / "call.ctm").write_text(";; Synthetic speech, with three planted errors\n" + "".join(ctm))
 

@@ -15,6 +15,8 @@ use crate::{AudioError, Encoding, Format, StreamDecoder, wav};
 
 /// Enough to hold a WAV format chunk, and little enough to rewind a pipe by.
 const HEAD_BYTES: u64 = 4096;
+/// Where a short first packet starts in an Ogg file.
+const OGG_FIRST_PACKET: usize = 28;
 const READ_BYTES: usize = 32 * 1024;
 
 /// Decodes a file of any length in constant memory. The content, not the name, decides the format.
@@ -78,6 +80,12 @@ impl Decoder {
 
         if wav::is_wav(&head) && !is_adpcm(&head) {
             return Self::start(Source::Uncompressed(Box::new(stream), StreamDecoder::wav()));
+        }
+        // The demuxer would pass over a channel mapping that it does not know, and report no audio at all.
+        if head.starts_with(b"OggS")
+            && head.get(OGG_FIRST_PACKET..).is_some_and(|packet| packet.starts_with(b"OpusHead"))
+        {
+            opus::Opus::new(&head[OGG_FIRST_PACKET..])?;
         }
         let mut edits = Vec::new();
         if head.get(4..8) == Some(b"ftyp") {

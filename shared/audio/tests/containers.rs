@@ -68,6 +68,13 @@ fn damage_is_reported_instead_of_shifting_later_times() {
 }
 
 #[test]
+fn an_unusual_opus_channel_mapping_is_named() {
+    let mut file = std::fs::read(path("opus")).unwrap();
+    file[46] = 255;
+    assert!(decode(Decoder::from_bytes(file)).unwrap_err().to_string().contains("channel mapping 255"));
+}
+
+#[test]
 fn refuses_a_missing_channel_and_too_much_audio() {
     assert!(matches!(
         read_clip(path("flac"), Some(2)),
