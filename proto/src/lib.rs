@@ -1,5 +1,7 @@
 //! The gRPC contracts of saidso's services, generated from `saidso/v1/*.proto`.
 
+mod codec;
+
 /// Package `saidso.v1`.
 #[allow(clippy::large_enum_variant, reason = "generated code")]
 pub mod v1 {

@@ -145,6 +145,14 @@ def write_hits(said: list[Word], folder: Path) -> None:
     (folder / "hits.tsv").write_text("".join(rows))
 
 
+def make_long_silence() -> None:
+    """A tiny file that decodes to hours."""
+    silence = ["-f", "lavfi", "-i", "anullsrc=r=8000:cl=mono", "-t", "10800", "-sample_fmt", "s16"]
+    packing = ["-frame_size", "65535", "-metadata_header_padding", "0", "-bitexact"]
+    ffmpeg(*silence, *packing, ROOT / "tests/audio/three-silent-hours.flac")
+
+
 if __name__ == "__main__":
     make_clips()
+    make_long_silence()
     make_call()

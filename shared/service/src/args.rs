@@ -54,6 +54,13 @@ pub struct ServerArgs {
     pub limits: Limits,
 }
 
+impl ServerArgs {
+    /// Whether a client must bring a token or speak TLS.
+    pub fn needs_credentials(&self) -> bool {
+        self.security.token_file.is_some() || self.security.tls_cert.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum LogFormat {
     Text,

@@ -1,9 +1,10 @@
 //! Connects to a server, with its TLS and token.
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
@@ -100,6 +101,18 @@ impl ClientArgs {
         let mut header = AsciiMetadataValue::try_from(format!("Bearer {token}"))?;
         header.set_sensitive(true);
         Ok(Bearer(Some(header)))
+    }
+}
+
+/// A failed call, as a person wants to read it.
+pub fn explain(status: tonic::Status) -> anyhow::Error {
+    let cause = std::iter::successors(status.source(), |error| (*error).source()).last();
+    match cause {
+        Some(cause) => anyhow!("the connection failed, so check the server's address and TLS: {cause}"),
+        None if status.code() == tonic::Code::Unimplemented => {
+            anyhow!("the server does not offer this service")
+        }
+        None => anyhow!("the server answered {:?}: {}", status.code(), status.message()),
     }
 }
 

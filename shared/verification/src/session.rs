@@ -224,6 +224,11 @@ impl Session {
         self.finished && self.backlog() == 0
     }
 
+    /// The time on the stream's clock.
+    pub fn audio_end(&self) -> f64 {
+        self.setting.grid.seconds(self.timeline.now())
+    }
+
     /// Counts verdicts and hits as delivered even if they have not been taken.
     pub fn progress(&self) -> Progress {
         let (grid, timeline) = (self.setting.grid, &self.timeline);
@@ -232,7 +237,7 @@ impl Session {
         let history = grid.floor(oldest, timeline.horizon());
         let replay = [self.pending.replay_from(), self.watch.replay_from()].into_iter().flatten();
         Progress {
-            audio_end: grid.seconds(timeline.now()),
+            audio_end: self.audio_end(),
             replay_offset: grid.seconds(replay.fold(history, Ord::min)),
             searched_until: self.watch.searched_until,
         }

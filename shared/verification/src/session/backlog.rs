@@ -26,7 +26,7 @@ pub(super) struct Backlog {
 
 impl Backlog {
     pub fn len(&self) -> usize {
-        self.waiting.len() + self.running.len()
+        self.waiting.len() + self.running.iter().filter(|key| !self.waiting.contains_key(key)).count()
     }
 
     pub fn batch(&mut self, key: WindowKey, audio: &Excerpt) -> &mut Batch {
