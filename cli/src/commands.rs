@@ -1,25 +1,34 @@
 //! One module for each subcommand, with its `Args` and its `run`.
 
 mod completions;
+mod demo;
 mod evaluate;
+mod load;
 mod search;
+mod serve;
 mod verify;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Demo(demo::Args),
+    Serve(serve::Args),
     Verify(verify::Args),
     Search(search::Args),
     /// Measure accuracy on labelled data
     #[command(subcommand)]
     Evaluate(evaluate::Command),
+    Load(load::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Demo(args) => demo::run(args)?,
+            Self::Serve(args) => serve::run(args)?,
+            Self::Load(args) => load::run(args)?,
             Self::Verify(args) => verify::run(args)?,
             Self::Search(args) => search::run(args)?,
             Self::Evaluate(command) => command.run()?,

@@ -7,6 +7,7 @@ mod parallel;
 mod progress;
 mod recordings;
 mod report;
+mod sample;
 mod scorer;
 mod verifier;
 
