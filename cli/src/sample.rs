@@ -12,6 +12,6 @@ pub fn audio() -> Result<Decoder> {
 /// The keyword hits that a recogniser reported in it, some of them false.
 pub fn hits() -> Result<Vec<Hypothesis>> {
     let table = Document::from_bytes("hits.tsv", include_bytes!("../sample/hits.tsv"))?;
-    let Recognised::Hits(hits) = parse_hypotheses(&table, &[])? else { bail!("the sample lists no hits") };
+    let Recognised::Rows(hits) = parse_hypotheses(&table, &[])? else { bail!("the sample lists no hits") };
     Ok(hits.into_iter().map(|hit| hit.hypothesis).collect())
 }
