@@ -2,7 +2,7 @@
 
 use saidso_e2e::{http, repository};
 use saidso_proto::v1::{self, Decision, FailureReason};
-use saidso_verifier_svc::convert::seconds;
+use saidso_verifier_svc::convert::duration;
 use tonic::Code;
 
 use crate::wire::*;
@@ -23,10 +23,8 @@ async fn each_hypothesis_gets_its_own_verdict() {
     ];
     assert_eq!(found, expected, "{response:?}");
     assert!(response.verdicts.iter().map(|verdict| &verdict.id).eq(hypotheses.iter().map(|asked| &asked.id)));
-    assert_eq!(
-        seconds(response.audio_duration.unwrap()),
-        pcm("computer").len() as f64 / BYTES_PER_SECOND as f64
-    );
+    let length = pcm("computer").len() as f64 / BYTES_PER_SECOND as f64;
+    assert_eq!(response.audio_duration, Some(duration(length)));
 
     assert_eq!(response.verdicts[0].heard, None);
     let config = Some(v1::VerificationConfig { include_heard: true, ..Default::default() });

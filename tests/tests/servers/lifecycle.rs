@@ -59,7 +59,10 @@ async fn an_old_connection_takes_no_new_calls_but_keeps_its_stream() {
     let stream = Stream::accepted(&mut client).await.unwrap();
     let reconnected = async {
         while server.metric(CONNECTIONS) < 2.0 {
-            client.get_info(INFO).await.unwrap();
+            // tonic's client fails, unsent, the first call after it is told to reconnect.
+            if let Err(status) = client.get_info(INFO).await {
+                assert!(saidso_service::status::is_retryable(&status), "{status:?}");
+            }
             tokio::time::sleep(std::time::Duration::from_millis(100)).await;
         }
     };
