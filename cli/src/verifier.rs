@@ -8,14 +8,17 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use indicatif::ProgressBar;
+use saidso_service::client::ClientArgs;
 use saidso_types::{Failure, Hypothesis, Span, Verdict};
 use saidso_verification::{Scorer, Session, SessionConfig};
+use saidso_verifier_svc::client::RemoteVerifier;
 
 use self::feed::{Feed, RawAudioArgs};
 use crate::parallel::ThreadArgs;
 use crate::scorer::ScorerArgs;
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("local").arg("calibration").conflicts_with("server")))]
 pub struct VerifierArgs {
     /// Listen only to this channel, counted from 1, where a hypothesis names none [default: the best of all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -45,6 +48,9 @@ pub struct VerifierArgs {
 
     #[command(flatten)]
     raw: RawAudioArgs,
+
+    #[command(flatten)]
+    client: ClientArgs,
 }
 
 /// What is asked about one recording.
@@ -71,14 +77,23 @@ pub struct Answers {
 
 pub struct Verifier<'a> {
     args: &'a VerifierArgs,
-    scorer: Arc<dyn Scorer>,
+    engine: Engine,
+}
+
+enum Engine {
+    Local(Arc<dyn Scorer>),
+    Remote(RemoteVerifier),
 }
 
 impl VerifierArgs {
     pub fn open(&self) -> anyhow::Result<Verifier<'_>> {
         ensure!(self.prior > 0.0 && self.prior < 1.0, "--prior must be above 0 and below 1");
         ensure!((0.0..=1.0).contains(&self.threshold), "--threshold must be from 0 to 1");
-        Ok(Verifier { args: self, scorer: self.scorer.open()? })
+        let engine = match RemoteVerifier::connect(&self.client)? {
+            Some(server) => Engine::Remote(server),
+            None => Engine::Local(self.scorer.open()?),
+        };
+        Ok(Verifier { args: self, engine })
     }
 }
 
@@ -129,7 +144,21 @@ impl Verifier<'_> {
         };
 
         let mut feed = Feed::new(decoder, last_needed, regions, progress);
-        let mut answers = match local::judge(self.scorer.clone(), config, &mut feed, &hypotheses, threads) {
+        let judged = match &self.engine {
+            Engine::Local(scorer) => {
+                Ok(local::judge(scorer.clone(), config, &mut feed, &hypotheses, threads))
+            }
+            Engine::Remote(server) => {
+                let model = self.args.scorer.model.as_deref().unwrap_or_default();
+                match server.verify(model, config, &mut feed, hypotheses.clone()) {
+                    Ok(remote) => {
+                        Ok(Ok(Answers { verdicts: remote.verdicts, hits: remote.hits, fault: None }))
+                    }
+                    Err(error) => error.downcast().map(Err),
+                }
+            }
+        };
+        let mut answers = match judged? {
             Ok(answers) => answers,
             Err(failure) => return Ok(refused(&hypotheses, named(&failure))),
         };

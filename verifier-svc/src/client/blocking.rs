@@ -5,7 +5,7 @@ use saidso_proto::v1;
 use saidso_proto::v1::streaming_verify_request::Request;
 use saidso_proto::v1::streaming_verify_response::Response;
 use saidso_service::client::ClientArgs;
-use saidso_types::{Hypothesis, Verdict};
+use saidso_types::{Failure, Hypothesis, Verdict};
 use saidso_verification::SessionConfig;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::mpsc;
@@ -52,6 +52,7 @@ impl RemoteVerifier {
     }
 
     /// Streams blocks of interleaved samples, however many, to `model`, or to the default if that is empty.
+    /// A config that a local session would refuse gives an error that downcasts to [`Failure`].
     pub fn verify(
         &self,
         model: &str,
@@ -85,7 +86,10 @@ impl RemoteVerifier {
             }
         }
         drop(sender);
-        let responses = self.runtime.block_on(call)?.map_err(saidso_service::client::explain)?;
+        let responses = self.runtime.block_on(call)?.map_err(|status| match status.code() {
+            tonic::Code::InvalidArgument => Failure::invalid(status.message()).into(),
+            _ => saidso_service::client::explain(status),
+        })?;
         gather(responses, ids)
     }
 }

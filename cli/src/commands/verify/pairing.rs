@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
+use saidso_audio::Decoder;
 use saidso_formats::{Claimed, Excerpt, Recognised, Term, files_under, read_hypotheses, recording_name};
 use saidso_types::{Failure, Hypothesis, Span};
 
@@ -28,6 +29,7 @@ pub(super) fn claims(
 ) -> anyhow::Result<Vec<Claim>> {
     let mut matcher = Matcher::new(terms, LONGEST_PAUSE_SECONDS);
     let (mut claims, mut paired, mut unpaired) = (Vec::new(), HashSet::new(), BTreeSet::new());
+    let mut is_one_sided = true;
     for file in files(path)? {
         let recognised = match read_hypotheses(&file, terms) {
             Ok(recognised) => recognised,
@@ -41,6 +43,7 @@ pub(super) fn claims(
         let own_name = recording_name(&file);
         let own_path = file.strip_prefix(path).unwrap_or(&file).with_file_name(&own_name);
         let names = names(&recognised);
+        is_one_sided &= matches!(&recognised, Recognised::Words(sides) if sides.iter().all(|side| side.channel == Some(1)));
         let only_audio =
             (recordings.is_one_file && file == path && names.len() <= 1).then(|| &recordings.excerpts[0]);
         let locate = |name: Option<&str>, channel| {
@@ -85,6 +88,9 @@ pub(super) fn claims(
     if let (Some(first), false) = (unpaired.first(), recordings.is_one_file) {
         warn(format!("the hypotheses of {} recordings were left out: {first}", unpaired.len()));
     }
+    if !any_channel && is_one_sided {
+        suggest_any_channel(&claims);
+    }
     let unheard: Vec<_> =
         recordings.files().into_iter().filter(|file| !paired.contains(&file[0].audio)).collect();
     if let Some(first) = unheard.first() {
@@ -115,6 +121,21 @@ pub(super) fn place(
         language: excerpt.language.clone(),
         hypothesis: Hypothesis { start, end, channel: hypothesis.channel.or(excerpt.channel), ..hypothesis },
         fault: None,
+    }
+}
+
+/// A recogniser that heard a call mixed down puts both speakers on its first channel.
+fn suggest_any_channel(claims: &[Claim]) {
+    let audio =
+        claims.iter().find(|claim| claim.hypothesis.channel.is_some()).map(|claim| &claim.origin.audio);
+    let is_stereo = |audio: &&PathBuf| {
+        audio.is_file() && Decoder::open(audio).is_ok_and(|file| file.format().channels > 1)
+    };
+    if let Some(audio) = audio.filter(is_stereo) {
+        warn(format!(
+            "{} has several channels, but the transcript has only the first; if the recogniser heard them mixed, add --any-channel",
+            audio.display()
+        ));
     }
 }
 
