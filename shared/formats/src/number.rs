@@ -13,10 +13,18 @@ pub(crate) fn parse_number(text: &str, decimal_commas: bool) -> Result<f64, Stri
         return Err(format!("{text:?} is ambiguous; write {whole}.{fraction} or {whole}{fraction}"));
     }
     let (digits, scale) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits.trim_end(), 100.0));
-    match digits.replace(',', ".").replace('−', "-").parse::<f64>() {
+    match without_grouping(digits).replace(',', ".").replace('−', "-").parse::<f64>() {
         Ok(number) if number.is_finite() => Ok(number / scale),
         _ => Err(format!("{text:?} is not a number")),
     }
+}
+
+/// Drops the marks in `1,200.5`, `1.200,5` and `1 200,5`, where they cannot be decimal marks.
+fn without_grouping(number: &str) -> String {
+    let (whole, fraction) = number.split_at(number.rfind(['.', ',']).unwrap_or(number.len()));
+    let is_mark = |c: char| (c.is_whitespace() || ".,'’".contains(c)) && !fraction.starts_with(c);
+    let groups: Vec<_> = whole.split(is_mark).collect();
+    if groups[1..].iter().all(|group| group.len() == 3) { groups.concat() + fraction } else { number.into() }
 }
 
 /// A time as seconds (`75.5`), `minutes:seconds` or `hours:minutes:seconds`.

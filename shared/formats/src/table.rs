@@ -135,7 +135,7 @@ impl Table {
             self.headings = record.iter().map(plain_heading).collect();
             return Ok(());
         }
-        let is_comment = record.get(0).is_some_and(|cell| cell.starts_with("# "));
+        let is_comment = record.get(0).is_some_and(|cell| cell.starts_with("# ") || cell.starts_with("```"));
         let repeats_header = record.len() == width
             && width > 1
             && record.iter().zip(&self.headings).all(|(cell, heading)| plain_heading(cell) == *heading);

@@ -72,7 +72,7 @@ fn from_table(table: &Table) -> Result<Vec<Term>, FormatError> {
 }
 
 fn from_lines(document: &Document) -> Result<Vec<Term>, FormatError> {
-    let is_note = |line: &str| line == "#" || line.starts_with("# ") || line.starts_with("sep=");
+    let is_note = |line: &str| line == "#" || ["# ", "sep=", "```"].iter().any(|mark| line.starts_with(mark));
     let mut terms = Vec::new();
     for (number, line) in document.lines().filter(|(_, line)| !is_note(line)) {
         // A spreadsheet pads its one column with delimiters, and quotes a cell that holds one.

@@ -68,6 +68,8 @@ pub(crate) fn parse_words(document: &Document, field: TextField) -> Result<Vec<U
         |fits: fn(&[&str]) -> bool| 2 * sniffed.iter().filter(|fields| fits(fields)).count() > sniffed.len();
     match extension(document.path()).as_str() {
         _ if json::is_json(document) => recogniser::parse(document, field),
+        // A CTM of silence is empty too, but these have a frame even when nothing was heard.
+        "json" | "xml" if document.lines().next().is_none() => Err(document.error("the file is empty")),
         "json" | "jsonl" => recogniser::parse(document, field),
         "ctm" => nist::parse_ctm(document),
         "stm" => nist::parse_stm(document),

@@ -88,6 +88,9 @@ pub(super) fn claims(
     if let (Some(first), false) = (unpaired.first(), recordings.is_one_file) {
         warn(format!("the hypotheses of {} recordings were left out: {first}", unpaired.len()));
     }
+    if claims.is_empty() {
+        warn(format!("{} has no hits to verify", path.display()));
+    }
     if !any_channel && is_one_sided {
         suggest_any_channel(&claims);
     }

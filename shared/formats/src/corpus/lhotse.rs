@@ -60,7 +60,7 @@ struct Aligned {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a channel or a list of channels")]
+#[serde(untagged, expecting = "`channel` must be a whole number or a list of them")]
 enum Channels {
     One(u16),
     Several(Vec<u16>),

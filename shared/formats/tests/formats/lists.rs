@@ -1,4 +1,4 @@
-use saidso_formats::{Document, Recognised, parse_hypotheses, parse_terms};
+use saidso_formats::{Document, Recognised, parse_hypotheses, parse_seconds, parse_terms};
 
 use crate::{document, resaved};
 
@@ -11,6 +11,7 @@ fn every_form_of_a_term_list_gives_the_same_terms() {
     let forms = [
         "refund\nAcme, Inc.\ncafé\n$43,000\n",
         "# Compliance\n  refund \nAcme,  Inc.\ncafé\n$43,000\n",
+        "```text\nrefund\nAcme, Inc.\ncafé\n$43,000\n```\n",
         "Keywords\nrefund,,\n\"Acme, Inc.\",,\n,,\ncafé,,\n\"$43,000\",,\n",
         "Owner,TERM\nAl,refund\nAl,\"Acme, Inc.\"\n,\nAl,café\nAl,\"$43,000\"\n",
         "sep=;\nOur list\nKeyword;Notes\nrefund;a, b\nAcme, Inc.;\ncafé;\n$43,000;\n",
@@ -60,6 +61,16 @@ fn a_bad_list_is_refused_with_its_file_line_and_cause() {
     for (bytes, expected) in cases {
         let error = Document::from_bytes("list", bytes).and_then(|list| parse_terms(&list)).unwrap_err();
         assert!(error.to_string().starts_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn thousands_may_be_grouped_where_that_is_plain() {
+    for text in ["1,200.5", "1.200,5", "1\u{a0}200,5", "1'200.5"] {
+        assert_eq!(parse_seconds(text), Ok(1200.5), "{text}");
+    }
+    for text in ["1,200", "1.200.5", "12,00.5", "1 5"] {
+        assert!(parse_seconds(text).is_err(), "{text}");
     }
 }
 

@@ -91,6 +91,7 @@ fn a_bad_transcript_is_refused_with_its_file_line_and_cause() {
         ("a.stm", "call 1 al 0 1 { a / b\n", "a.stm, line 1: a `{` is not closed"),
         ("a.json", "{\"segments\":\n[{\"words\": [}\n", "a.json, line 2: the JSON is malformed"),
         ("a.json", "{\"name\": \"package\"}", "a.json, line 1: this is not Whisper or Vosk output"),
+        ("a.json", "\n", "a.json: the file is empty"),
         ("a.srt", "1\n", "a.srt: subtitles are not read"),
     ];
     for (name, text, expected) in cases {
