@@ -1,6 +1,6 @@
 //! The audio that a command was given.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use saidso_formats::{Excerpt, read_corpus, recording_name};
@@ -37,17 +37,14 @@ impl Recordings {
 
         let mut by_path: HashMap<_, Vec<_>> = HashMap::new();
         let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
+        let mut seen = HashSet::new();
         for (index, excerpt) in excerpts.iter().enumerate() {
             by_path.entry(excerpt.audio.clone()).or_default().push(index);
             let path = excerpt.audio.to_string_lossy().into_owned();
             for name in [excerpt.id.clone(), excerpt.recording.clone(), recording_name(&excerpt.audio), path]
             {
-                let named = by_name.entry(name).or_default();
-                let is_same = |&other: &usize| {
-                    (&excerpts[other].audio, excerpts[other].channel) == (&excerpt.audio, excerpt.channel)
-                };
-                if !named.iter().any(is_same) {
-                    named.push(index);
+                if seen.insert((name.clone(), &excerpt.audio, excerpt.channel)) {
+                    by_name.entry(name).or_default().push(index);
                 }
             }
         }
