@@ -66,9 +66,9 @@ impl Matcher {
                 }
             }
         }
-        let mut found: Vec<_> = speech.found.into_iter().collect();
-        found.dedup_by_key(|&mut (first, term, _)| (first, term));
-        found.into_iter().map(|(first, term, end)| Match { term, words: first..end }).collect()
+        let found: Vec<_> = speech.found.into_iter().collect();
+        let longest = found.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter_map(<[_]>::last);
+        longest.map(|&(first, term, end)| Match { term, words: first..end }).collect()
     }
 
     /// Adds the `more` that the last of `words` says to what they have `said`, while that can become a term.
