@@ -1,11 +1,14 @@
 //! One module for each subcommand, with its `Args` and its `run`.
 
+mod audit;
 mod completions;
 mod demo;
 mod evaluate;
 mod load;
 mod search;
 mod serve;
+mod strength;
+mod train;
 mod verify;
 
 use std::process::ExitCode;
@@ -16,6 +19,11 @@ pub enum Command {
     Serve(serve::Args),
     Verify(verify::Args),
     Search(search::Args),
+    Strength(strength::Args),
+    Audit(audit::Args),
+    /// Train a model on your own data
+    #[command(subcommand)]
+    Train(train::Command),
     /// Measure accuracy on labelled data
     #[command(subcommand)]
     Evaluate(evaluate::Command),
@@ -31,6 +39,9 @@ impl Command {
             Self::Load(args) => load::run(args)?,
             Self::Verify(args) => verify::run(args)?,
             Self::Search(args) => search::run(args)?,
+            Self::Strength(args) => strength::run(args)?,
+            Self::Audit(args) => audit::run(args)?,
+            Self::Train(command) => command.run()?,
             Self::Evaluate(command) => command.run()?,
             Self::Completions(args) => completions::run(args)?,
         }

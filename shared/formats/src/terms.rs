@@ -17,6 +17,8 @@ pub struct Term {
     pub rivals: Vec<String>,
     pub prior: Option<f64>,
     pub threshold: Option<f64>,
+    /// ARPAbet phones for the predictor, or nothing.
+    pub pronunciation: String,
 }
 
 impl Term {
@@ -28,7 +30,7 @@ impl Term {
 
     /// The claim that this term was said, somewhere.
     pub fn to_hypothesis(&self) -> Hypothesis {
-        let Self { id, text, spellings, rivals, prior, threshold } = self.clone();
+        let Self { id, text, spellings, rivals, prior, threshold, .. } = self.clone();
         Hypothesis { id, term: text, spellings, rivals, prior, threshold, ..Hypothesis::default() }
     }
 }
@@ -56,6 +58,7 @@ fn from_table(table: &Table) -> Result<Vec<Term>, FormatError> {
     let text = table.column("term")?;
     let [id, spellings, rivals, prior, threshold] =
         ["kwid", "spellings", "rivals", "prior", "threshold"].map(|name| table.optional_column(name));
+    let pronunciation = table.optional_column("pronunciation");
     let rows = table.rows().filter(|row| !row.text(text).is_empty());
     rows.map(|row| {
         let term = Term::new(row.text(text));
@@ -66,6 +69,7 @@ fn from_table(table: &Table) -> Result<Vec<Term>, FormatError> {
             rivals: row.list(rivals),
             prior: row.optional_number(prior)?,
             threshold: row.optional_number(threshold)?,
+            pronunciation: row.optional_text(pronunciation).unwrap_or_default().into(),
         })
     })
     .collect()

@@ -1,0 +1,129 @@
+//! Cross-validation over terms.
+
+use std::collections::HashMap;
+
+use saidso_evaluation::plot::Plot;
+use saidso_phonetics::Source;
+
+use super::{ABSENT, Pairs, Report, Table, Value, share};
+use crate::advice::{alternatives, is_stronger};
+use crate::dataset::{Dataset, Row};
+use crate::knowledge::phones::seconds;
+use crate::learners::{mean, sigmoid};
+use crate::phrase_model::any_wrong;
+use crate::training::Training;
+use crate::{Error, Measurements, Progress, Recipe, Term};
+
+/// A scored row, and its held-out prediction.
+type Scored<'a> = (&'a Row, f32);
+
+pub fn cross_validate(
+    corpora: &[&Measurements],
+    recipe: Recipe,
+    progress: Progress,
+) -> Result<Report, Error> {
+    let Training { model, dataset, profiles, phrases } = &Training::run(corpora, recipe, progress)?;
+    let words: Vec<Scored> =
+        dataset.scored_words().map(|row| (row, row.in_corpus(profiles[row.words[0]]))).collect();
+    let phrases = dataset.phrases.iter().zip(phrases).filter(|(row, _)| row.is_scored);
+    let phrases: Vec<Scored> = phrases.map(|(row, &rate)| (row, row.in_corpus(rate))).collect();
+    let duration = |row: &Row| {
+        row.words.iter().map(|&word| seconds(dataset.profiles[word].word.pronunciation.phones())).sum::<f32>()
+    };
+    let pairs = |rows: &[Scored], predict: &dyn Fn(&Scored) -> f32| -> Pairs {
+        rows.iter().map(|scored| (predict(scored), scored.0.counts.error_rate())).collect()
+    };
+
+    let mut table = Table::new(
+        "Held-out terms, from spelling alone",
+        &[&["terms", "predictor", "count", "MSE", "R", "Spearman", "coverage"]],
+    );
+    let mut add = |terms: &str, predictor: &str, pairs: Pairs, coverage: Value| {
+        let mse = if predictor == "duration" { ABSENT } else { pairs.mse() };
+        table.add(&[&terms, &predictor], [pairs.count(), mse, pairs.r(), pairs.spearman(), coverage]);
+    };
+    let (learner, summary) = (&recipe.learner.to_string(), model.summary());
+    add("words", learner, pairs(&words, &|word| word.1), Value::Number(summary.words.interval_coverage, 3));
+    let known: Vec<Scored> = words.iter().copied().filter(|word| is_in_lexicon(dataset, word.0)).collect();
+    add("lexicon words", learner, pairs(&known, &|word| word.1), ABSENT);
+    add("words", "duration", pairs(&words, &|word| -duration(word.0)), ABSENT);
+    if let Some(accuracy) = summary.phrases {
+        let rates =
+            |row: &Row| row.words.iter().map(|&word| row.in_corpus(profiles[word])).collect::<Vec<_>>();
+        add(
+            "phrases",
+            "phrase model",
+            pairs(&phrases, &|phrase| phrase.1),
+            Value::Number(accuracy.interval_coverage, 3),
+        );
+        add("phrases", "mean of words", pairs(&phrases, &|phrase| mean(rates(phrase.0))), ABSENT);
+        add(
+            "phrases",
+            "independent words",
+            pairs(&phrases, &|phrase| sigmoid(any_wrong(rates(phrase.0)))),
+            ABSENT,
+        );
+    }
+
+    let by_duration = Plot::new("Error rate against duration", "Duration (s)", "Measured error rate")
+        .scatter("", pairs(&words, &|word| duration(word.0)).0);
+    let against_measured =
+        Plot::new("Predicted against measured", "Measured error rate", "Predicted error rate")
+            .scatter(
+                "",
+                pairs(&words, &|word| word.1)
+                    .0
+                    .into_iter()
+                    .map(|(predicted, measured)| (measured, predicted)),
+            )
+            .line("", [(0.0, 0.0), (1.0, 1.0)]);
+    Ok(Report {
+        tables: vec![table, suggestions(&[words, phrases].concat(), profiles)],
+        plots: vec![("duration.svg", by_duration.to_svg()?), ("predicted.svg", against_measured.to_svg()?)],
+    })
+}
+
+pub(super) fn is_in_lexicon(dataset: &Dataset, word: &Row) -> bool {
+    dataset.profile(word).word.source == Source::Lexicon
+}
+
+/// Compares each term with the alternatives to it that were measured in the same corpus.
+fn suggestions(scored: &[Scored], profiles: &[f32]) -> Table {
+    let by_reading: HashMap<_, _> =
+        scored.iter().map(|&(row, rate)| ((row.corpus, row.reading.as_str()), (row, rate))).collect();
+    let mut pairs = Vec::new();
+    for &(row, rate) in scored {
+        let weakest =
+            (0..row.words.len()).max_by(|&a, &b| profiles[row.words[a]].total_cmp(&profiles[row.words[b]]));
+        for text in
+            Term::new(&row.reading).ok().zip(weakest).iter().flat_map(|(term, at)| alternatives(term, *at))
+        {
+            if let Some(&(other, other_rate)) = by_reading.get(&(row.corpus, text.as_str())) {
+                pairs.push((
+                    is_stronger(other_rate, rate),
+                    row.counts.error_rate(),
+                    other.counts.error_rate(),
+                ));
+            }
+        }
+    }
+    let mut table = Table::new(
+        "Measured error rates of suggestions, chosen by held-out predictions",
+        &[&["alternatives", "pairs", "term", "alternative", "share better"]],
+    );
+    for (name, only_suggested) in [("suggested", true), ("any synonym", false)] {
+        let pairs: Vec<_> = pairs.iter().filter(|pair| pair.0 || !only_suggested).collect();
+        let means = [mean(pairs.iter().map(|pair| pair.1)), mean(pairs.iter().map(|pair| pair.2))];
+        let [before, after] = means.map(|mean| Value::Number(mean.into(), 3));
+        table.add(
+            &[&name],
+            [
+                Value::Number(pairs.len() as f64, 0),
+                before,
+                after,
+                share(pairs.iter().map(|pair| pair.2 < pair.1)),
+            ],
+        );
+    }
+    table
+}
