@@ -12,6 +12,11 @@ pub fn bar(length: usize, things: &str) -> ProgressBar {
         .with_prefix(things.to_owned())
 }
 
+/// A bar for work that has no natural unit.
+pub fn share_bar(length: usize, doing: &str) -> ProgressBar {
+    styled(length as u64, "{bar:30} {prefix}, {percent}%, {eta} left").with_prefix(doing.to_owned())
+}
+
 pub fn download_bar(bytes: u64, file: &str) -> ProgressBar {
     styled(bytes, "{bar:30} {bytes}/{total_bytes} of {prefix}, {eta} left").with_prefix(file.to_owned())
 }

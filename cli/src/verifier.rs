@@ -18,7 +18,7 @@ use crate::parallel::ThreadArgs;
 use crate::scorer::ScorerArgs;
 
 #[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("local").arg("calibration").conflicts_with("server")))]
+#[command(group(clap::ArgGroup::new("local").args(["calibration", "pack"]).multiple(true).conflicts_with("server")))]
 pub struct VerifierArgs {
     /// Listen only to this channel, counted from 1, where a hypothesis names none [default: the best of all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]

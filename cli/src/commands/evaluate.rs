@@ -2,10 +2,12 @@
 
 mod reliability;
 mod search;
+mod verification;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Reliability(reliability::Args),
+    Verification(verification::Args),
     Search(search::Args),
 }
 
@@ -13,6 +15,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Reliability(args) => reliability::run(args),
+            Self::Verification(args) => verification::run(args),
             Self::Search(args) => search::run(args),
         }
     }

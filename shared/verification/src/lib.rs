@@ -2,6 +2,7 @@
 
 pub mod calibration;
 mod decision;
+pub mod packs;
 mod scorer;
 mod session;
 mod typed;

@@ -32,6 +32,7 @@ use saidso_whisper::{DownloadProgress, Encoding, ModelError, Release, Whisper};
 use sha2::{Digest, Sha256};
 
 pub use self::calibration::{Calibration, LabelledList};
+pub(crate) use self::gate::Gate;
 use self::language::Writing;
 use self::mandarin::Homophones;
 pub use self::measurements::Measurements;

@@ -8,7 +8,7 @@ const SLACK: f64 = 0.45;
 const MOST_SLACK_SAVED: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Gate {
+pub(crate) struct Gate {
     pub earliest_end: f64,
     pub latest_start: f64,
 }
