@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use indicatif::ProgressBar;
+use saidso_audio::AudioError;
 use saidso_service::client::ClientArgs;
 use saidso_types::{Failure, Hypothesis, Span, Verdict};
 use saidso_verification::{Scorer, Session, SessionConfig};
@@ -120,6 +121,10 @@ impl Verifier<'_> {
         };
         let decoder = match self.args.raw.open(audio) {
             Ok(decoder) => decoder,
+            Err(error @ AudioError::UnknownContainer) => {
+                let cause = format!("{error}; for bare samples, give --encoding and --sample-rate");
+                return Ok(refused(&hypotheses, named(&cause)));
+            }
             Err(error) => return Ok(refused(&hypotheses, named(&error))),
         };
         let format = decoder.format();

@@ -17,6 +17,8 @@ use crate::{AudioError, Encoding, Format, StreamDecoder, wav};
 const HEAD_BYTES: u64 = 4096;
 /// Where a short first packet starts in an Ogg file.
 const OGG_FIRST_PACKET: usize = 28;
+/// How the containers begin, except MP4, and MP3 and AAC with no tag.
+const SIGNATURES: [&[u8]; 6] = [b"RIFF", b"fLaC", b"OggS", b"FORM", b"ID3", b"\x1a\x45\xdf\xa3"];
 const READ_BYTES: usize = 32 * 1024;
 
 /// Decodes a file of any length in constant memory. The content, not the name, decides the format.
@@ -81,19 +83,26 @@ impl Decoder {
         if wav::is_wav(&head) && !is_adpcm(&head) {
             return Self::start(Source::Uncompressed(Box::new(stream), StreamDecoder::wav()));
         }
-        // The demuxer would pass over a channel mapping that it does not know, and report no audio at all.
-        if head.starts_with(b"OggS")
-            && head.get(OGG_FIRST_PACKET..).is_some_and(|packet| packet.starts_with(b"OpusHead"))
-        {
-            opus::Opus::new(&head[OGG_FIRST_PACKET..])?;
-        }
+        check_ogg_codec(&head)?;
         let mut edits = Vec::new();
-        if head.get(4..8) == Some(b"ftyp") {
+        let is_mp4 = head.get(4..8) == Some(b"ftyp");
+        if is_mp4 {
             stream = seekable(stream)?;
             edits = edit_list::read(&mut stream)?;
             stream.rewind()?;
         }
-        Self::start(Source::Compressed(Box::new(Compressed::open(stream, &edits)?)))
+        let is_signed = is_mp4 || SIGNATURES.iter().any(|signature| head.starts_with(signature));
+        match Compressed::open(stream, &edits)
+            .and_then(|file| Self::start(Source::Compressed(Box::new(file))))
+        {
+            // The probe finds what looks like an MPEG frame in almost any bytes.
+            Err(AudioError::Damaged(_) | AudioError::UnsupportedCodec(_) | AudioError::Empty)
+                if !is_signed =>
+            {
+                Err(AudioError::UnknownContainer)
+            }
+            outcome => outcome,
+        }
     }
 
     fn start(mut source: Source) -> Result<Self, AudioError> {
@@ -125,6 +134,15 @@ impl Source {
                 Ok(())
             }
         }
+    }
+}
+
+/// The demuxer passes over a stream that it does not know, and then reports that the file is cut short.
+fn check_ogg_codec(head: &[u8]) -> Result<(), AudioError> {
+    match head.get(OGG_FIRST_PACKET..).filter(|_| head.starts_with(b"OggS")) {
+        Some(packet) if packet.starts_with(b"OpusHead") => opus::Opus::new(packet).map(drop),
+        Some(packet) if packet.starts_with(b"Speex") => Err(AudioError::UnsupportedCodec("Speex".into())),
+        _ => Ok(()),
     }
 }
 

@@ -75,6 +75,12 @@ fn an_unusual_opus_channel_mapping_is_named() {
 }
 
 #[test]
+fn samples_without_a_header_are_not_taken_for_a_compressed_file() {
+    let samples = std::fs::read(path("wav")).unwrap()[200..].to_vec();
+    assert!(matches!(Decoder::from_bytes(samples), Err(AudioError::UnknownContainer)));
+}
+
+#[test]
 fn refuses_a_missing_channel_and_too_much_audio() {
     assert!(matches!(
         read_clip(path("flac"), Some(2)),

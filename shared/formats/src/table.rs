@@ -68,7 +68,7 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 
 pub(crate) fn split_line(line: &str, delimiter: u8) -> StringRecord {
     // Building a reader takes far longer than reading a line.
-    if !line.contains('"') {
+    if !line.split(char::from(delimiter)).any(|cell| cell.starts_with('"')) {
         return line.split(char::from(delimiter)).collect();
     }
     reader(line, delimiter).into_records().next().and_then(Result::ok).unwrap_or_default()
