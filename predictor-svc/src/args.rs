@@ -6,7 +6,7 @@ pub struct PredictorArgs {
     /// A model from `saidso train reliability`, reloaded when it changes. NAME defaults to the file's stem.
     /// May be repeated: the first is the default, and `built-in` is always served
     #[arg(long, env = "SAIDSO_RELIABILITY_MODEL", value_name = "[NAME=]FILE", value_delimiter = ',')]
-    pub reliability_model: Vec<String>,
+    pub reliability_model: Vec<saidso_service::NamedFile>,
 
     /// The terms in one PredictTerms or AuditTerms call
     #[arg(

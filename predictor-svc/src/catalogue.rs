@@ -1,11 +1,10 @@
 //! The models that a server offers.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use saidso_reliability::{Model, Term};
-use saidso_service::Reloading;
+use saidso_service::{NamedFile, Reloading};
 use tonic::Status;
 
 pub(crate) const BUILT_IN: &str = "built-in";
@@ -13,21 +12,14 @@ pub(crate) const BUILT_IN: &str = "built-in";
 pub(crate) struct Catalogue(Vec<(String, Reloading<Model>)>);
 
 impl Catalogue {
-    /// Each of `files` is `[NAME=]FILE`.
-    pub fn open(files: &[String]) -> Result<Self> {
+    pub fn open(files: &[NamedFile]) -> Result<Self> {
         let mut catalogue = Self(Vec::new());
-        for file in files {
-            let (name, path) = match file.split_once('=') {
-                Some((name, path)) => (name.to_owned(), PathBuf::from(path)),
-                None => (
-                    PathBuf::from(file).file_stem().unwrap_or_default().to_string_lossy().into(),
-                    file.into(),
-                ),
-            };
-            let is_free = !name.is_empty() && catalogue.models().all(|(taken, _)| taken != name);
-            ensure!(is_free, "{file} needs a name that no other model has: write NAME=FILE");
-            let load = move |path: PathBuf| move || Ok(Model::read(&path)?);
-            catalogue.0.push((name, Reloading::watch("reliability model", vec![path.clone()], load(path))?));
+        for NamedFile { name, path } in files.iter().cloned() {
+            let is_free = catalogue.models().all(|(taken, _)| taken != name);
+            ensure!(is_free, "{} needs a name that no other model has: write NAME=FILE", path.display());
+            let model =
+                Reloading::watch("reliability model", vec![path.clone()], move || Ok(Model::read(&path)?))?;
+            catalogue.0.push((name, model));
         }
         // The word lists are indexed on first use, which no caller should pay for.
         let term = Term::new("hello zorvik")?;

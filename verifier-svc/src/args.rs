@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use saidso_service::seconds;
+use saidso_service::{NamedFile, seconds};
 use saidso_verification::DEFAULT_MODEL;
 
 #[derive(Clone, Debug, clap::Args)]
@@ -20,7 +20,7 @@ pub struct VerifierArgs {
 
     /// A keyword pack, reloaded when it changes. NAME defaults to the file's stem. May be repeated
     #[arg(long, env = "SAIDSO_PACK", value_name = "[NAME=]FILE", value_delimiter = ',')]
-    pub pack: Vec<String>,
+    pub pack: Vec<NamedFile>,
 
     /// Threads for inference [default: the CPUs that this process may use]
     #[arg(long, env = "SAIDSO_THREADS", value_name = "N")]

@@ -1,11 +1,15 @@
 //! The models and packs that a server offers.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish};
 use saidso_audio::SAMPLE_RATE;
+use saidso_service::{NamedFile, Reloading};
 use saidso_types::Hypothesis;
+use saidso_verification::packs::{Method, Pack, PackError};
 use saidso_verification::{Scorer, SessionConfig, TypedError, TypedScorer, verify_clip};
 use tonic::Status;
 
@@ -15,28 +19,33 @@ use crate::VerifierArgs;
 const NO_MODEL: &str = "none";
 
 pub(crate) struct Catalogue {
-    typed: Option<Arc<TypedScorer>>,
+    typed: Option<Arc<dyn Scorer>>,
+    /// A call keeps the version that it began with, so a reload disturbs none.
+    packs: Vec<Reloading<Arc<dyn Scorer>>>,
 }
 
 impl Catalogue {
     pub fn open(args: &VerifierArgs) -> Result<Self> {
-        ensure!(
-            args.model != NO_MODEL || !args.pack.is_empty(),
-            "--model {NO_MODEL} needs at least one --pack"
-        );
-        let typed = (args.model != NO_MODEL)
-            .then(|| open_typed(&args.model, args.calibration.as_deref()))
-            .transpose()?;
-        let catalogue = Self { typed };
-        for scorer in catalogue.scorers() {
-            warm(scorer)?;
+        let has_model = args.model != NO_MODEL;
+        ensure!(has_model || !args.pack.is_empty(), "--model {NO_MODEL} needs at least one --pack");
+        let served = has_model.then(|| open_typed(&args.model, args.calibration.as_deref())).transpose()?;
+        let typed = served.clone().map(|typed| warm(typed)).transpose()?;
+        let mut catalogue = Self { typed, packs: Vec::new() };
+        let whispers = Arc::new(Whispers { served, others: Mutex::default() });
+        for file in args.pack.iter().cloned() {
+            let is_free = catalogue.scorers().all(|scorer| scorer.description().name != file.name);
+            ensure!(is_free, "two models are named {}: tell them apart with --pack NAME=FILE", file.name);
+            let (whispers, watched) = (Arc::clone(&whispers), vec![file.path.clone()]);
+            catalogue
+                .packs
+                .push(Reloading::watch("pack", watched, move || warm(whispers.open_pack(&file)?))?);
         }
         Ok(catalogue)
     }
 
     /// The default comes first.
     pub fn scorers(&self) -> impl Iterator<Item = Arc<dyn Scorer>> {
-        self.typed.iter().map(|typed| Arc::clone(typed) as Arc<dyn Scorer>)
+        self.typed.iter().cloned().chain(self.packs.iter().map(|pack| Arc::clone(&*pack.get())))
     }
 
     /// A request's text is only ever compared with names, so it can reach no file or URL.
@@ -51,20 +60,46 @@ impl Catalogue {
     }
 }
 
-fn open_typed(model: &str, calibration: Option<&std::path::Path>) -> Result<Arc<TypedScorer>, TypedError> {
-    let bar = std::sync::OnceLock::new();
+/// The Whisper models that few-shot packs listen through, each loaded once.
+struct Whispers {
+    served: Option<Arc<TypedScorer>>,
+    others: Mutex<HashMap<String, Arc<TypedScorer>>>,
+}
+
+impl Whispers {
+    fn open_pack(&self, file: &NamedFile) -> Result<Arc<dyn Scorer>, PackError> {
+        let pack = Pack::read(&file.path)?;
+        // The served model may be the pack's own, in another folder than at training.
+        if let Some(served) = &self.served {
+            match pack.clone().into_scorer(&file.name, Method::default(), &mut |_| Ok(Arc::clone(served))) {
+                Err(PackError::OtherWeights(_)) => {}
+                opened => return opened,
+            }
+        }
+        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        pack.into_scorer(&file.name, Method::default(), &mut |model| {
+            if !others.contains_key(model) {
+                others.insert(model.into(), open_typed(model, None)?);
+            }
+            Ok(Arc::clone(&others[model]))
+        })
+    }
+}
+
+fn open_typed(model: &str, calibration: Option<&Path>) -> Result<Arc<TypedScorer>, TypedError> {
+    let bar = OnceLock::new();
     let scorer = TypedScorer::open(model, calibration, &|done, total| {
         let bar = bar.get_or_init(|| {
-            tracing::info!(model, bytes = total, "downloading");
-            ProgressBar::new(total).with_style(ProgressStyle::default_bar())
+            tracing::info!(model, megabytes = total / 1_000_000, "downloading");
+            ProgressBar::new(total / 1_000_000).with_finish(ProgressFinish::AndClear)
         });
-        bar.set_position(done);
+        bar.set_position(done / 1_000_000);
     });
     scorer.map(Arc::new)
 }
 
 /// Runs one verification, so that no caller pays for what is built on first use.
-fn warm(scorer: Arc<dyn Scorer>) -> Result<()> {
+fn warm(scorer: Arc<dyn Scorer>) -> Result<Arc<dyn Scorer>> {
     let about = scorer.description().clone();
     let term = about.keywords.first().map_or("hello", String::as_str);
     let mut config = SessionConfig::new(SAMPLE_RATE, 1);
@@ -75,11 +110,14 @@ fn warm(scorer: Arc<dyn Scorer>) -> Result<()> {
     let time = |index: u32| index as f32 / SAMPLE_RATE as f32;
     let buzz = |time: f32| ((time * 120.0).fract() - 0.5) * (time * std::f32::consts::PI).sin().powi(4);
     let samples: Vec<f32> = (0..SAMPLE_RATE).map(time).map(buzz).collect();
-    for verdict in
-        verify_clip(scorer, config, &samples, [Hypothesis { term: term.into(), ..Hypothesis::default() }])?
-    {
+    for verdict in verify_clip(
+        Arc::clone(&scorer),
+        config,
+        &samples,
+        [Hypothesis { term: term.into(), ..Hypothesis::default() }],
+    )? {
         verdict.outcome?;
     }
     tracing::info!(model = about.name, version = about.version, "warm");
-    Ok(())
+    Ok(scorer)
 }

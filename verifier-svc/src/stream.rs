@@ -5,7 +5,6 @@ mod input;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use prost::Message;
 use saidso_proto::v1;
 use saidso_proto::v1::streaming_verify_response::Response;
 use saidso_service::{Caller, Reservation, Responder, status};
@@ -14,12 +13,10 @@ use tonic::{Status, Streaming};
 
 use crate::convert;
 use crate::service::Verifier;
-use crate::work::Work;
+use crate::work::{Work, footprint};
 use input::{Event, Input};
 
 const PROGRESS_EVERY_SECONDS: f64 = 5.0;
-/// What a waiting hypothesis costs beyond its text.
-const HYPOTHESIS_OVERHEAD_BYTES: usize = 512;
 
 pub(crate) async fn verify(
     verifier: Arc<Verifier>,
@@ -105,8 +102,7 @@ impl Stream {
         match event {
             Event::Audio(samples) => self.work.push_audio(&samples),
             Event::Hypothesis(hypothesis) => {
-                let bytes = 2 * hypothesis.encoded_len() + HYPOTHESIS_OVERHEAD_BYTES;
-                self.memory.insert(self.added, self.caller.reserve_bytes(bytes)?);
+                self.memory.insert(self.added, self.caller.reserve_bytes(footprint(&hypothesis))?);
                 self.added += 1;
                 self.work.session().add(convert::hypothesis_from_wire(*hypothesis));
             }

@@ -10,7 +10,7 @@ use tonic::Status;
 
 use crate::convert;
 use crate::service::Verifier;
-use crate::work::Work;
+use crate::work::{Work, footprint};
 
 /// Enough for most clips in one go, and little enough to let other calls decode in between.
 const SLICE_SAMPLES: usize = 1 << 18;
@@ -21,6 +21,7 @@ pub(crate) async fn verify(
     request: v1::VerifyRequest,
 ) -> Result<v1::VerifyResponse, Status> {
     admit(&verifier, &caller, &request)?;
+    let _memory = caller.reserve_bytes(request.hypotheses.iter().map(footprint).sum())?;
     let context = verifier.context.clone();
     let mut call = context.blocking(move || Call::open(verifier, caller, request)?.decode_slice()).await??;
     while !call.work.session().is_done() {

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use prost::Message;
 use saidso_audio::Format;
 use saidso_proto::v1;
 use saidso_service::{Caller, Reservation, status};
@@ -18,6 +19,12 @@ use crate::{convert, meter};
 /// The most threads that one call may use, which also bounds the audio that its queued work pins.
 const MAX_PARALLEL: usize = 8;
 
+/// A generous guess at the memory that a hypothesis or watched term takes in a session.
+pub(crate) fn footprint(hypothesis: &v1::Hypothesis) -> usize {
+    let strings = hypothesis.spellings.len() + hypothesis.rivals.len();
+    512 + 3 * (hypothesis.encoded_len() + strings * size_of::<String>())
+}
+
 pub(crate) struct Work {
     verifier: Arc<Verifier>,
     caller: Caller,
@@ -27,7 +34,8 @@ pub(crate) struct Work {
     format: Format,
     model: String,
     include_rejected_hits: bool,
-    _history: Reservation,
+    /// For the audio history and the watched terms.
+    _memory: Reservation,
 }
 
 impl Work {
@@ -47,13 +55,14 @@ impl Work {
         let scorer = verifier.catalogue.find(&request.model)?;
         let (model, include_rejected_hits) =
             (scorer.description().name.clone(), request.include_rejected_hits);
+        let watched_bytes: usize = request.watched_terms.iter().map(footprint).sum();
         let mut config = convert::session_config(request, format)?;
         config.limits.max_term_chars = verifier.context.limits().max_term_chars;
         adjust(&mut config);
 
         let samples =
             Session::retained_seconds(config.history) * f64::from(format.sample_rate * format.channels);
-        let history = caller.reserve_bytes(samples as usize * size_of::<i16>())?;
+        let memory = caller.reserve_bytes(samples as usize * size_of::<i16>() + watched_bytes)?;
         let session = Session::with_cache(scorer, config, Arc::clone(&verifier.cache))
             .map_err(|failure| status::invalid("config", failure.message))?;
         Ok(Self {
@@ -64,7 +73,7 @@ impl Work {
             format,
             model,
             include_rejected_hits,
-            _history: history,
+            _memory: memory,
         })
     }
 

@@ -4,12 +4,13 @@ use std::process::Command;
 
 #[test]
 fn bad_settings_are_named() {
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 7] = [
         (&["--listen", "0.0.0.0:0"], "without authentication"),
         (&["--token-file", "no-such-tokens"], "cannot read no-such-tokens"),
         (&["--tls-cert", "no-such.crt", "--tls-key", "no-such.key"], "no-such.key"),
         (&["--model", "whisper-huge"], "there is no model \"whisper-huge\""),
         (&["--model", "none"], "needs at least one --pack"),
+        (&["--model", "none", "--pack", "Cargo.toml"], "it is not a pack"),
         (&["--idle-timeout", "soon"], "a number of seconds"),
     ];
     for (flags, cause) in cases {

@@ -1,6 +1,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Context, Result, ensure};
+use saidso_predictor_svc::client::Predictor;
 use saidso_service::client::ClientArgs;
 use saidso_types::Decision;
 use saidso_verification::SessionConfig;
@@ -8,7 +9,7 @@ use saidso_verifier_svc::client::RemoteVerifier;
 
 use super::serve;
 use crate::output::{Cell, Format, Rows};
-use crate::sample;
+use crate::{predictor, sample};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,6 +39,7 @@ fn tour(mut address: SocketAddr) -> Result<()> {
     }
     let server = ClientArgs { server: vec![format!("http://{address}")], ..ClientArgs::default() };
     verify_hits(&server)?;
+    rate_terms(&server)?;
     println!(
         "\nBoth services are at {address} until Ctrl-C. Open http://{address}/ in a browser, or try:\n\n  \
          saidso verify YOUR.wav --term refund --server {address}\n  \
@@ -73,6 +75,21 @@ fn verify_hits(server: &ClientArgs) -> Result<()> {
             Cell::text(if finding.decision == Decision::Accept { "accept" } else { "reject" }),
             Cell::number(finding.probability, 3),
             Cell::text(finding.heard.unwrap_or_default()),
+        ])?;
+    }
+    rows.finish()
+}
+
+fn rate_terms(server: &ClientArgs) -> Result<()> {
+    println!("\nPredictTerms says, from spelling alone, how reliably a recogniser will find each:\n");
+    let mut rows = Rows::new(Some(Format::Table), None, &["term", "strength", "error_rate", "mistaken for"])?;
+    let terms: Vec<_> = sample::hits()?.iter().map(|hit| predictor::term(&hit.term)).collect();
+    for prediction in Predictor::open(None, false, server)?.predict(&terms)? {
+        rows.write(&[
+            Cell::text(prediction.term),
+            Cell::optional_number(prediction.strength.map(f64::from), 0),
+            Cell::optional_number(prediction.error_rate, 3),
+            Cell::list(prediction.confusions.into_iter().take(3)),
         ])?;
     }
     rows.finish()

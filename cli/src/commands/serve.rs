@@ -1,3 +1,4 @@
+use saidso_predictor_svc::PredictorArgs;
 use saidso_service::{App, ServerArgs};
 use saidso_verifier_svc::VerifierArgs;
 
@@ -15,6 +16,9 @@ pub struct Args {
     verifier: VerifierArgs,
 
     #[command(flatten)]
+    predictor: PredictorArgs,
+
+    #[command(flatten)]
     pub server: ServerArgs,
 }
 
@@ -24,8 +28,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// Serves until a signal comes. `extend` may add to what is served.
 pub fn run_with(args: Args, extend: impl FnOnce(App) -> App + Send + 'static) -> anyhow::Result<()> {
-    let Args { verifier, server } = args;
+    let Args { verifier, predictor, server } = args;
     saidso_service::serve(saidso_service::BOTH, server, move |app| {
-        saidso_verifier_svc::mount(app, &verifier).map(extend)
+        let app = saidso_verifier_svc::mount(app, &verifier)?;
+        saidso_predictor_svc::mount(app, &predictor).map(extend)
     })
 }

@@ -3,8 +3,10 @@
 #![cfg(test)]
 
 mod calls;
+mod demo;
 mod lifecycle;
 mod limits;
+mod packs;
 mod security;
 mod streams;
 mod telemetry;
