@@ -12,6 +12,7 @@ mod encoder;
 mod error;
 mod hub;
 mod kernels;
+#[cfg_attr(feature = "f32-reference", path = "linear_f32.rs")]
 mod linear;
 mod log_mel;
 mod padding;

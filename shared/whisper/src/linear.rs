@@ -8,7 +8,7 @@ use rten_gemm::{
 };
 use rten_simd::SimdOp;
 use rten_tensor::NdTensorView;
-use rten_vecmath::{ExtendInit, MinMax, Quantize};
+use rten_vecmath::MinMax;
 
 use crate::kernels::{Rows, vectorized};
 
@@ -110,29 +110,44 @@ fn quantize_weights(row: &[f32], levels: &mut [i8]) -> f32 {
     let largest = row.iter().map(|&weight| magnitude(weight)).fold(pairs.fold(0, u32::max), u32::max);
     let scale = (f32::from_bits(largest) / 127.0).max(f32::MIN_POSITIVE);
     let inverse = scale.recip();
-    // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
     for (level, weight) in levels.iter_mut().zip(row) {
-        *level = (weight * inverse + 12_582_912.0).to_bits() as i8;
+        *level = rounded(weight * inverse) as i8;
     }
     scale
 }
 
+/// Fills `levels` and returns the size of one level, and the level of zero.
+fn quantize_activations(row: &[f32], levels: &mut [u8]) -> (f32, u8) {
+    let (low, high) = MinMax::new(row).dispatch();
+    let (low, high) = (low.min(0.0), high.max(0.0));
+    let scale = ((high - low) / 255.0).max(f32::MIN_POSITIVE);
+    let (inverse, zero_point) = (scale.recip(), (-low / scale + 0.5) as u8);
+    // rten's `Quantize` does this too, but its intrinsics are not inlined, which costs a tenth of all our time.
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (level, value) in levels.iter_mut().zip(row) {
+                *level = (rounded(value * inverse) + i32::from(zero_point)).clamp(0, 255) as u8;
+            }
+        },
+    );
+    (scale, zero_point)
+}
+
+/// The nearest integer to a small number. Unlike a cast, this vectorises.
+#[inline(always)]
+fn rounded(value: f32) -> i32 {
+    // At 1.5 * 2^23, neighbouring floats are one apart.
+    const SHIFT: f32 = 12_582_912.0;
+    (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()).cast_signed()
+}
+
 impl QuantizedRows {
     pub fn new(input: &Rows) -> Self {
-        let mut levels: Vec<u8> = Vec::with_capacity(input.values().len());
-        let (scales, zero_points): (Vec<f32>, Vec<u8>) = input
-            .iter()
-            .map(|row| {
-                let (low, high) = MinMax::new(row).dispatch();
-                let (low, high) = (low.min(0.0), high.max(0.0));
-                let scale = ((high - low) / 255.0).max(f32::MIN_POSITIVE);
-                let zero_point = (-low / scale + 0.5) as u8;
-                levels.extend_init(|spare| {
-                    Quantize::new(row, &mut spare[..row.len()], scale.recip(), zero_point).dispatch()
-                });
-                (scale, zero_point)
-            })
-            .unzip();
+        let mut levels = vec![0; input.values().len()];
+        let rows = input.iter().zip(levels.chunks_exact_mut(input.width()));
+        let (scales, zero_points): (Vec<f32>, Vec<u8>) =
+            rows.map(|(row, levels)| quantize_activations(row, levels)).unzip();
         if let [zero_point] = zero_points[..] {
             return Self { levels: Levels::OneRow { levels, zero_point }, scales };
         }
