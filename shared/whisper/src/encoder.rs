@@ -1,5 +1,7 @@
 //! Audio to frames.
 
+use std::ops::Range;
+
 use saidso_audio::SAMPLE_RATE;
 use saidso_audio::mel::{HOP, MelSpectrogram};
 
@@ -13,26 +15,28 @@ use crate::{Linear, ModelError};
 
 /// Frames after the audio that the convolutions need to settle into silence.
 const SETTLING_FRAMES: usize = 4;
+/// Frames of silence before the audio. Speech in the very first frame often ends the transcript after a word.
+const LEAD_IN_FRAMES: usize = 10;
 
 /// What the encoder makes of a window.
 pub struct Encoding {
-    /// The audio's frames, then those that stand in for silence.
+    /// The lead-in, the audio's frames, then those that stand in for silence.
     pub(crate) frames: Rows,
     pub(crate) log_weights: Vec<f32>,
-    pub(crate) audio_frames: usize,
+    pub(crate) audio: Range<usize>,
     earlier_frames: Rows,
 }
 
 impl Encoding {
     /// The output for each 20 ms of the audio.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = &[f32]> + Clone {
-        self.frames.iter().take(self.audio_frames)
+        self.frames.iter().skip(self.audio.start).take(self.audio.len())
     }
 
     /// For each of those frames, its vector three quarters of the way up the encoder, where
     /// it says more about sounds and less about words, and then its output.
     pub fn features(&self) -> Rows {
-        let pairs = self.earlier_frames.iter().zip(self.frames());
+        let pairs = self.earlier_frames.iter().skip(self.audio.start).zip(self.frames());
         Rows::new(
             pairs.flat_map(|(earlier, last)| [earlier, last]).collect::<Vec<_>>().concat(),
             2 * self.frames.width(),
@@ -78,7 +82,10 @@ impl Encoder {
 
     pub fn encode(&self, samples: &[f32]) -> Encoding {
         let audio_frames = samples.len().div_ceil(2 * HOP).min(FULL_LENGTH);
-        let (mut state, log_weights) = self.embed(samples, audio_frames);
+        let lead_in = LEAD_IN_FRAMES.min(FULL_LENGTH - audio_frames);
+        let audio = lead_in..lead_in + audio_frames;
+        let samples = [&vec![0.0; lead_in * 2 * HOP], samples].concat();
+        let (mut state, log_weights) = self.embed(&samples, audio.end);
         let mut earlier_frames = Rows::zeros(0, self.width());
         for (layer, (attention, feed_forward)) in self.blocks.iter().enumerate() {
             if layer == self.blocks.len() * 3 / 4 {
@@ -89,7 +96,7 @@ impl Encoder {
             });
             feed_forward.add_to(&mut state);
         }
-        Encoding { frames: self.norm.apply(&state), log_weights, audio_frames, earlier_frames }
+        Encoding { frames: self.norm.apply(&state), log_weights, audio, earlier_frames }
     }
 
     /// The first block's input, and the log of how many frames each row stands for.

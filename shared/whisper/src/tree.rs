@@ -1,6 +1,7 @@
 //! The decoder, run over a tree of token sequences.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rten_simd::SimdOp;
@@ -29,7 +30,7 @@ pub struct TokenTree {
     model: Arc<Whisper>,
     frames: Vec<FrameMemory>,
     log_weights: Vec<f32>,
-    audio_frames: usize,
+    audio: Range<usize>,
     nodes: Vec<Node>,
     children: HashMap<(NodeId, Token), NodeId>,
     /// For each block, the key and then the value of each evaluated node.
@@ -62,7 +63,7 @@ impl TokenTree {
         let mut tree = Self {
             frames,
             log_weights: encoding.log_weights.clone(),
-            audio_frames: encoding.audio_frames,
+            audio: encoding.audio.clone(),
             nodes: Vec::new(),
             children: HashMap::new(),
             keys_and_values: vec![Rows::zeros(0, 2 * width); blocks.len()],
@@ -134,7 +135,7 @@ impl TokenTree {
     pub fn start_frames(&self, path: &[NodeId]) -> Vec<usize> {
         let attention: Vec<&[f32]> =
             path.iter().map(|node| self.nodes[node.0].attention.as_slice()).collect();
-        alignment::start_frames(&attention, self.audio_frames)
+        alignment::start_frames(&attention, self.audio.len())
     }
 
     fn prediction(&self, node: NodeId) -> &Prediction {
@@ -169,7 +170,7 @@ impl TokenTree {
             block.over_frames.add_to(&mut state, |queries| {
                 frames.attend(queries, &self.log_weights, |head, row, weights| {
                     if block.alignment_heads.contains(&head) {
-                        nodes[row].attention.extend_from_slice(&weights[..self.audio_frames]);
+                        nodes[row].attention.extend_from_slice(&weights[self.audio.clone()]);
                     }
                 })
             });
