@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod audio;
+mod calibration;
 mod corpora;
 mod output;
 mod recognisers;
