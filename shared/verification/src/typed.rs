@@ -8,6 +8,7 @@ mod built_in;
 mod calibration;
 mod forcing;
 mod gate;
+mod greedy;
 mod language;
 mod lattice;
 mod mandarin;
@@ -18,6 +19,7 @@ mod recorder;
 mod resemblance;
 mod search;
 mod sounds;
+mod speech;
 mod spellings;
 mod term;
 mod transcript;
@@ -107,7 +109,7 @@ impl TypedScorer {
             keywords: Vec::new(),
         };
         Ok(Self {
-            phone_head: published.map(|published| PhoneHead::new(published.phone_head)),
+            phone_head: published.and_then(|published| published.phone_head).map(PhoneHead::new),
             homophones: OnceLock::new(),
             terms: Mutex::default(),
             model,

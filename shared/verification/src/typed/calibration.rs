@@ -9,8 +9,8 @@ use super::measurements::{Measurements, PHONE_WIDTH, TEXT_WIDTH};
 use crate::calibration::{Example, Logistic};
 
 const FORMAT_VERSION: u32 = 1;
-const HIDDEN_UNITS: usize = 12;
-const L2: f64 = 1e-3;
+const HIDDEN_UNITS: usize = 20;
+const L2: f64 = 2.5e-3;
 /// A refit moves from the old weights as if they rested on this many trials' worth of evidence.
 const TRUST_IN_OLD_WEIGHTS: f64 = 15.0;
 

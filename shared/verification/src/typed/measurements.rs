@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 
+use saidso_types::Span;
+use saidso_whisper::FRAME_RATE;
+
 use super::forcing::{Forced, IMPOSSIBLE};
 use super::phone_path::PhonePath;
 use super::resemblance::Resemblance;
+use super::speech::Speech;
 use super::term::Term;
 use super::transcript::Transcript;
 
-pub(super) const TEXT_WIDTH: usize = 16;
-pub(super) const PHONE_WIDTH: usize = 12;
+pub(super) const TEXT_WIDTH: usize = 20;
+pub(super) const PHONE_WIDTH: usize = 22;
 
 /// Everything that was measured about one claim.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +27,9 @@ pub struct Measurements {
 /// What is known of the whole window.
 pub(super) struct Setting<'a> {
     pub transcript: &'a Transcript,
+    /// Log probabilities: of no speech, and of a caption for a sound.
     pub no_speech: f32,
+    pub caption: f32,
     pub is_english: bool,
 }
 
@@ -70,27 +76,23 @@ pub(super) fn of_text(
         setting.no_speech.max(-6.0),
         spread(transcript.mean_log_probability()),
         f32::from(setting.is_english),
+        (transcript.words.len().min(8) as f32).ln_1p(),
+        (term.token_count.min(12) as f32).ln_1p(),
+        spread(transcript.places[0].log_probability),
+        setting.caption.max(-5.0),
     ]
 }
 
-/// `None` is a term too long to fit where it is hinted.
-pub(super) fn of_phones(path: Option<&PhonePath>, forced: &Forced) -> [f32; PHONE_WIDTH] {
-    let Some(path) = path else {
-        return [
-            -60.0,
-            spread(-60.0),
-            -15.0,
-            spread(-30.0),
-            -8.0,
-            -6.0,
-            -1.0,
-            spread(-8.0),
-            spread(-8.0),
-            0.0,
-            0.0,
-            1.0,
-        ];
-    };
+/// `heard` is the path of the words in the transcript that are most like the term.
+pub(super) fn of_phones(
+    path: &PhonePath,
+    heard: Option<&PhonePath>,
+    forced: &Forced,
+    speech: &Speech,
+) -> [f32; PHONE_WIDTH] {
+    let lead = |of: fn(&PhonePath) -> f32| heard.map_or(0.0, |heard| of(path) - of(heard));
+    let speech = |from: f64, to: f64| (speech.seconds_between(from, to).unwrap_or(0.0) * FRAME_RATE) as f32;
+    let Span { start, end } = path.span;
     [
         path.total.max(-60.0),
         spread(path.total),
@@ -104,5 +106,15 @@ pub(super) fn of_phones(path: Option<&PhonePath>, forced: &Forced) -> [f32; PHON
         (path.frames as f32 / path.phones as f32).ln(),
         (path.frames.min(80) as f32).ln(),
         forced.span.map_or(0.0, |span| span.gap_to(path.span).min(1.0) as f32),
+        path.worst_peak,
+        path.mean_peak,
+        path.outer_peaks[0],
+        path.outer_peaks[1],
+        spread(path.worst_vowel),
+        (lead(|path| path.total) / 4.0).asinh(),
+        lead(|path| path.mean_peak),
+        speech(start, end) / path.frames as f32,
+        (speech(start - 0.3, start) + speech(end, end + 0.3)).ln_1p(),
+        (speech(0.0, 30.0).min(100.0)).ln_1p(),
     ]
 }

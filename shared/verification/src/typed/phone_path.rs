@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use saidso_phonetics::Phone;
 use saidso_types::Span;
 use saidso_whisper::FRAME_RATE;
 
 use super::gate::Gate;
 use super::phone_head::{PhoneFrame, SILENCE};
 use super::sounds::Sound;
+use super::speech::seconds;
 
 /// The log penalty for passing over half a phone, as fast speech does.
 const SKIP: f32 = -2.0;
@@ -25,9 +27,34 @@ pub(super) struct PhonePath {
     /// The lowest and the mean of the phones' fits a frame.
     pub worst_rate: f32,
     pub mean_rate: f32,
+    /// The lowest and the mean of the phones' best frames.
+    pub worst_peak: f32,
+    pub mean_peak: f32,
+    /// The best frames of the first and the last phone.
+    pub outer_peaks: [f32; 2],
+    pub worst_vowel: f32,
     pub clarity: f32,
     pub edges: [f32; 2],
     pub span: Span,
+}
+
+impl PhonePath {
+    /// Stands in for a term that is too long to fit where it is hinted.
+    pub const NO_ROOM: Self = Self {
+        total: -60.0,
+        phones: 4,
+        frames: 4,
+        worst_phone: -30.0,
+        worst_rate: -8.0,
+        mean_rate: -6.0,
+        worst_peak: -8.0,
+        mean_peak: -6.0,
+        outer_peaks: [-6.0; 2],
+        worst_vowel: -30.0,
+        clarity: -1.0,
+        edges: [-8.0; 2],
+        span: Span { start: 0.0, end: 0.0 },
+    };
 }
 
 /// The head's states for one way of saying a term, with a pause allowed between words.
@@ -54,10 +81,6 @@ pub(super) fn spans_above(states: &[usize], frames: &[PhoneFrame], bar: f32) -> 
     let trellis = Trellis::new(states, frames, Gate::new(None));
     let good = trellis.endings().filter(|&(_, total)| total > bar);
     good.map(|(last, total)| (total, trellis.trace(last, total).span)).collect()
-}
-
-fn seconds(frame: usize) -> f64 {
-    frame as f64 / FRAME_RATE
 }
 
 struct Trellis<'a> {
@@ -127,22 +150,42 @@ impl<'a> Trellis<'a> {
             (index, frame) = (earlier, frame - 1);
         }
         visits.retain(|(state, _)| *state != SILENCE);
-        let phones: Vec<(f32, f32)> = visits
-            .chunk_by(|a, b| a.0 / 2 == b.0 / 2)
-            .map(|run| (run.iter().map(|(state, frame)| frame.fit[*state]).sum(), run.len() as f32))
-            .collect();
-        let rates = phones.iter().map(|(fit, frames)| fit / frames);
+        let phones: Vec<PhoneFit> =
+            visits.chunk_by(|a, b| a.0 / 2 == b.0 / 2).rev().map(PhoneFit::of).collect();
+        let worst = |of: fn(&PhoneFit) -> f32| phones.iter().map(of).fold(0.0, f32::min);
+        let mean = |of: fn(&PhoneFit) -> f32| phones.iter().map(of).sum::<f32>() / phones.len() as f32;
         PhonePath {
             total,
             phones: phones.len(),
             frames: visits.len(),
-            worst_phone: phones.iter().map(|(fit, _)| *fit).fold(0.0, f32::min),
-            worst_rate: rates.clone().fold(0.0, f32::min),
-            mean_rate: rates.sum::<f32>() / phones.len() as f32,
+            worst_phone: worst(|phone| phone.total),
+            worst_rate: worst(|phone| phone.rate),
+            mean_rate: mean(|phone| phone.rate),
+            worst_peak: worst(|phone| phone.peak),
+            mean_peak: mean(|phone| phone.peak),
+            outer_peaks: [phones[0].peak, phones[phones.len() - 1].peak],
+            worst_vowel: worst(|phone| if phone.is_vowel { phone.total } else { 0.0 }),
             clarity: visits.iter().map(|(_, frame)| frame.clarity).sum::<f32>() / visits.len() as f32,
             edges: [self.frames[frame].edge, self.edge_after(last)],
             span: Span::new(seconds(frame), seconds(last + 1)),
         }
+    }
+}
+
+/// How one phone fits the frames that a path gave it.
+struct PhoneFit {
+    total: f32,
+    rate: f32,
+    peak: f32,
+    is_vowel: bool,
+}
+
+impl PhoneFit {
+    fn of(visits: &[(usize, &PhoneFrame)]) -> Self {
+        let fits = visits.iter().map(|(state, frame)| frame.fit[*state]);
+        let total = fits.clone().sum();
+        let is_vowel = Phone::all().nth(visits[0].0 / 2).is_some_and(Phone::is_vowel);
+        Self { total, rate: total / visits.len() as f32, peak: fits.fold(f32::MIN, f32::max), is_vowel }
     }
 }
 

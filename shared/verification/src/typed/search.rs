@@ -8,7 +8,7 @@ use super::gate::Gate;
 use super::lattice::START;
 use super::phone_path::spans_above;
 use super::term::Term;
-use super::window::{Hearing, TypedWindow};
+use super::window::{Hearing, TypedWindow, Weighed};
 use crate::{Claim, Hit};
 
 /// A place is worth weighing where the term's first token is at least this likely.
@@ -16,6 +16,8 @@ const FIRST_TOKEN: f32 = -6.0;
 /// Or where its phones fit at least this well, with an allowance for each.
 const PHONE_FIT: f32 = -8.0;
 const PHONE_FIT_A_SOUND: f32 = -2.5;
+/// A place that won against all others is flattered by its score, next to one that a recogniser named.
+const SELECTION_PENALTY: f64 = 1.5;
 /// Hits below this score are not reported even as rejected.
 const WEAKEST_HIT: f64 = -4.0;
 
@@ -30,7 +32,10 @@ pub(super) fn search(window: &mut TypedWindow, claims: &[Claim]) -> Vec<Hit> {
         }
     }
     let weighed = owners.into_iter().zip(window.weigh(&requests));
-    let found = weighed.map(|(claim, weighed)| Hit { claim, evidence: weighed.evidence });
+    let found = weighed.map(|(claim, Weighed { mut evidence, .. })| {
+        evidence.score -= SELECTION_PENALTY;
+        Hit { claim, evidence }
+    });
     let mut found: Vec<Hit> =
         found.filter(|hit| hit.evidence.score > WEAKEST_HIT && hit.evidence.span.is_some()).collect();
     found.iter_mut().for_each(|hit| window.weigh_rivals(&claims[hit.claim], &mut hit.evidence));
@@ -42,7 +47,7 @@ pub(super) fn search(window: &mut TypedWindow, claims: &[Claim]) -> Vec<Hit> {
 
 /// Where the phones fit, or without phones where the decoder could start the term. Higher numbers are better.
 fn candidates(term: &Term, hearing: &Hearing) -> Vec<(f32, Span)> {
-    let Hearing { tree, transcript, phones } = hearing;
+    let Hearing { tree, transcript, phones, .. } = hearing;
     if !phones.is_empty() && !term.phone_states.is_empty() {
         let bar = PHONE_FIT + PHONE_FIT_A_SOUND * term.sound_count() as f32;
         return term.phone_states.iter().flat_map(|states| spans_above(states, phones, bar)).collect();

@@ -71,7 +71,7 @@ fn letters(text: &str) -> Vec<Sound> {
 }
 
 /// Words said one after another. Those ways come first that depart least from each word's likeliest.
-fn in_turn(words: impl Iterator<Item = Vec<Vec<Sound>>>) -> Vec<Vec<Sound>> {
+pub(super) fn in_turn(words: impl Iterator<Item = Vec<Vec<Sound>>>) -> Vec<Vec<Sound>> {
     let mut ways: Vec<(usize, Vec<Sound>)> = vec![(0, Vec::new())];
     for word in words {
         let longer = word.iter().enumerate().flat_map(|(rank, sounds)| {

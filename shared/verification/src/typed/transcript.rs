@@ -3,15 +3,12 @@
 use std::ops::Range;
 
 use saidso_types::Span;
-use saidso_whisper::{FRAME_RATE, NodeId, Token, TokenClass, TokenTree, Vocabulary};
+use saidso_whisper::{NodeId, Token, TokenClass, TokenTree, Vocabulary};
 
+use super::greedy;
 use super::language::Writing;
 use super::sounds::{Sound, ways_to_say};
-
-/// Faster than anyone speaks, in any script.
-const MOST_TOKENS_A_SECOND: f64 = 9.0;
-/// A longer silence splits the frames that time warping gave a token.
-const PAUSE_FRAMES: usize = 12;
+use super::speech::Speech;
 
 pub(super) struct Transcript {
     /// One for each token, and a last for the end of the text.
@@ -37,17 +34,16 @@ pub(super) struct Word {
 }
 
 impl Transcript {
-    /// `speech` says of each frame whether anyone speaks.
     pub fn decode(
         tree: &mut TokenTree,
         root: NodeId,
         vocabulary: &Vocabulary,
         writing: Writing,
-        speech: &[bool],
+        speech: &Speech,
     ) -> Self {
-        let most_tokens = 6 + (speech.len() as f64 / FRAME_RATE * MOST_TOKENS_A_SECOND) as usize;
-        let (nodes, tokens) = greedy_path(tree, root, vocabulary, most_tokens);
-        let starts = tree.start_frames(&nodes);
+        let (nodes, tokens) = greedy::path(tree, root, vocabulary, speech);
+        let texts: Vec<&[u8]> = tokens.iter().map(|&token| vocabulary.bytes(token)).collect();
+        let spans = speech.spans(tree.start_frames(&nodes), &texts);
         let is_edge = |index: usize| match (writing.has_spaces(), index.checked_sub(1)) {
             (_, None) => true,
             (true, Some(before)) => {
@@ -60,7 +56,7 @@ impl Transcript {
             node: nodes[index],
             token: tokens[index],
             log_probability: tree.log_probability(nodes[index], tokens[index]),
-            span: spoken_part(starts[index]..starts.get(index + 1).copied().unwrap_or(speech.len()), speech),
+            span: spans[index],
             is_edge: is_edge(index),
         });
         let places: Vec<Place> = places.collect();
@@ -78,53 +74,6 @@ impl Transcript {
     }
 }
 
-fn greedy_path(
-    tree: &mut TokenTree,
-    root: NodeId,
-    vocabulary: &Vocabulary,
-    most_tokens: usize,
-) -> (Vec<NodeId>, Vec<Token>) {
-    let end = vocabulary.end_of_text();
-    let (mut nodes, mut tokens) = (vec![root], Vec::new());
-    while tokens.len() < most_tokens {
-        let node = nodes[tokens.len()];
-        let allowed = |token: &Token| vocabulary.is_speech(*token) || (*token == end && node != root);
-        let token =
-            tree.likeliest(node).iter().map(|&(token, _)| token).find(allowed).filter(|&token| token != end);
-        let Some((token, child)) = token.and_then(|token| Some((token, tree.child(node, token)?))) else {
-            break;
-        };
-        tree.evaluate();
-        nodes.push(child);
-        tokens.push(token);
-        if let Some(repeated) = looping_tail(&tokens) {
-            tokens.truncate(tokens.len() - repeated);
-            nodes.truncate(tokens.len() + 1);
-            break;
-        }
-    }
-    tokens.push(end);
-    (nodes, tokens)
-}
-
-/// How many tokens at the end only repeat those before them, once there are more than a speaker would say.
-fn looping_tail(tokens: &[Token]) -> Option<usize> {
-    const LONGEST_REAL_REPEAT: usize = 9;
-    (1..tokens.len()).find_map(|period| {
-        let pairs = tokens.iter().rev().zip(tokens.iter().rev().skip(period));
-        let repeated = pairs.take_while(|(later, earlier)| later == earlier).count();
-        (repeated > LONGEST_REAL_REPEAT.max(period - 1)).then_some(repeated.saturating_sub(period).max(1))
-    })
-}
-
-/// Time warping gives every frame to some token, pauses too. This keeps the longest burst of speech.
-fn spoken_part(frames: Range<usize>, speech: &[bool]) -> Span {
-    let spoken: Vec<usize> = frames.clone().filter(|&frame| speech[frame]).collect();
-    let burst = spoken.chunk_by(|a, b| b - a <= PAUSE_FRAMES).max_by_key(|burst| burst.len());
-    let frames = burst.map_or(frames, |burst| burst[0]..burst[burst.len() - 1] + 1);
-    Span::new(frames.start as f64 / FRAME_RATE, frames.end as f64 / FRAME_RATE)
-}
-
 fn words(places: &[Place], vocabulary: &Vocabulary, writing: Writing) -> Vec<Word> {
     let opens_word = |place: &Place| match vocabulary.bytes(place.token) {
         bytes if writing.has_spaces() => bytes.starts_with(b" "),
@@ -140,16 +89,4 @@ fn words(places: &[Place], vocabulary: &Vocabulary, writing: Writing) -> Vec<Wor
         first += run.len();
     }
     words
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_loop_is_cut_but_a_run_of_zeros_or_a_phrase_said_twice_is_not() {
-        assert_eq!(looping_tail(&[1, 7, 7, 7, 7, 7, 7]), None);
-        assert_eq!(looping_tail(&[1, 2, 3, 4, 1, 2, 3, 4]), None);
-        assert_eq!(looping_tail(&[&[9][..], &[1, 2].repeat(6)].concat()), Some(8));
-    }
 }

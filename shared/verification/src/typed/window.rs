@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use saidso_types::Span;
-use saidso_whisper::{Encoding, FRAME_RATE, TokenTree, on_one_thread};
+use saidso_whisper::{Encoding, TokenTree, Vocabulary, on_one_thread};
 
 use super::TypedScorer;
 use super::forcing::{Beam, Decoder};
@@ -11,16 +11,20 @@ use super::gate::Gate;
 use super::language::{self, Writing};
 use super::measurements::{self, Measurements, Setting};
 use super::phone_head::PhoneFrame;
-use super::phone_path::{PhonePath, best_path};
+use super::phone_path::{self, PhonePath, best_path};
 use super::resemblance::closest;
+use super::sounds::in_turn;
+use super::speech::Speech;
 use super::term::Term;
-use super::transcript::Transcript;
+use super::transcript::{Transcript, Word};
 use crate::{Claim, Evidence, Hit, PreparedWindow, Window};
 
 /// No ratio is trusted beyond this: the calibration never saw enough trials to know.
 pub(super) const SUREST: f64 = 15.0;
 /// A window whose samples all stay below this, about three bits of sixteen, is not worth encoding.
 const SILENT_PEAK: f32 = 2e-4;
+/// Fewer seconds of speech than this, where a term may lie, count as none.
+const SHORTEST_SPEECH: f64 = 0.08;
 /// Seconds on each side of a span that `heard` includes.
 const HEARD_MARGIN: f64 = 1.0;
 
@@ -36,6 +40,7 @@ pub(super) struct Hearing {
     pub transcript: Transcript,
     /// Empty if the model has no phone head.
     pub phones: Vec<PhoneFrame>,
+    pub speech: Speech,
 }
 
 pub(super) struct Weighed {
@@ -54,11 +59,10 @@ impl TypedWindow {
             on_one_thread(|| {
                 let encoding = encoding.unwrap_or_else(|| model.encode(window.samples));
                 let phones = scorer.phone_head.as_ref().map(|head| head.read(&encoding)).unwrap_or_default();
-                let is_speech = |frame: usize| phones.get(frame).is_none_or(|frame| frame.is_speech);
-                let speech: Vec<bool> = (0..encoding.frames().len()).map(is_speech).collect();
+                let speech = Speech::new(encoding.frames().len(), &phones);
                 let (mut tree, root) = TokenTree::new(model.clone(), &encoding, prompt);
                 let transcript = Transcript::decode(&mut tree, root, vocabulary, writing, &speech);
-                Hearing { tree, transcript, phones }
+                Hearing { tree, transcript, phones, speech }
             })
         });
         Self { scorer, writing, hearing }
@@ -71,7 +75,7 @@ impl TypedWindow {
     /// Weighs each term within its gate, with no regard to rivals.
     pub fn weigh(&mut self, requests: &[(Arc<Term>, Gate)]) -> Vec<Weighed> {
         let (scorer, writing) = (&self.scorer, self.writing);
-        let Some(Hearing { tree, transcript, phones }) = &mut self.hearing else {
+        let Some(Hearing { tree, transcript, phones, speech }) = &mut self.hearing else {
             let evidence = Evidence { score: -SUREST, span: None, no_speech: true, matched: None };
             return requests
                 .iter()
@@ -88,22 +92,38 @@ impl TypedWindow {
         let forced = on_one_thread(|| decoder.force(beams));
 
         let no_speech = tree.no_speech_log_probability();
-        let setting = Setting { transcript, no_speech, is_english: writing == Writing::English };
+        let setting = Setting {
+            transcript,
+            no_speech,
+            caption: caption(tree, transcript, vocabulary),
+            is_english: writing == Writing::English,
+        };
         let weighed = requests.iter().zip(paths).zip(forced).map(|(((term, gate), path), forced)| {
             let alike = closest(&term.sounds, &transcript.words, *gate);
+            let heard =
+                alike.as_ref().and_then(|alike| path_of(&transcript.words[alike.words.clone()], phones));
             let measurements = Measurements {
                 text: measurements::of_text(term, &forced, alike.as_ref(), &setting),
-                phones: has_phones(term).then(|| measurements::of_phones(path.as_ref(), &forced)),
+                phones: has_phones(term).then(|| {
+                    measurements::of_phones(
+                        path.as_ref().unwrap_or(&PhonePath::NO_ROOM),
+                        heard.as_ref(),
+                        &forced,
+                        speech,
+                    )
+                }),
             };
             let score = scorer.calibration.score(&measurements).clamp(-SUREST, SUREST);
             let same =
                 alike.filter(|alike| alike.distance == 0.0).map(|alike| &transcript.words[alike.words]);
             let heard_span =
                 same.map(|words| Span::new(words[0].span.start, words[words.len() - 1].span.end));
+            let spoken = speech.seconds_between(gate.earliest_end, gate.latest_start);
+            let is_quiet = spoken.is_some_and(|seconds| seconds < SHORTEST_SPEECH);
             let evidence = Evidence {
                 score,
                 span: path.map(|path| path.span).or(heard_span).or(forced.span),
-                no_speech: score < 0.0 && (no_speech > 0.5_f32.ln() || is_quiet(phones, *gate)),
+                no_speech: score < 0.0 && (no_speech > 0.5_f32.ln() || is_quiet),
                 // Only the term's own spellings: the words heard may be part of a card number.
                 matched: Some(vocabulary.decode(&forced.tokens).trim().to_owned())
                     .filter(|text| !text.is_empty()),
@@ -129,11 +149,18 @@ impl TypedWindow {
     }
 }
 
-fn is_quiet(phones: &[PhoneFrame], gate: Gate) -> bool {
-    let in_gate =
-        |index: usize| gate.admits(Span::new(index as f64 / FRAME_RATE, (index + 1) as f64 / FRAME_RATE));
-    !phones.is_empty()
-        && phones.iter().enumerate().filter(|(index, frame)| frame.is_speech && in_gate(*index)).count() < 4
+/// The log probability that Whisper would open with a bracket or a note sign, as in "[Music]".
+fn caption(tree: &TokenTree, transcript: &Transcript, vocabulary: &Vocabulary) -> f32 {
+    let openings =
+        tree.likeliest(transcript.places[0].node).iter().filter(|(token, _)| !vocabulary.is_speech(*token));
+    openings.map(|(_, log_probability)| log_probability.exp()).sum::<f32>().ln()
+}
+
+/// How well the phones of words in the transcript fit where they were heard.
+fn path_of(words: &[Word], phones: &[PhoneFrame]) -> Option<PhonePath> {
+    let ways = in_turn(words.iter().map(|word| word.sounds.clone()).filter(|ways| !ways.is_empty()));
+    let states: Vec<_> = ways.iter().take(3).filter_map(|way| phone_path::states(way)).collect();
+    best_path(&states, phones, Gate::new(Some(Span::new(words.first()?.span.start, words.last()?.span.end))))
 }
 
 impl PreparedWindow for TypedWindow {
