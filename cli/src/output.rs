@@ -1,4 +1,4 @@
-//! Rows as a table, TSV or JSON, on standard output or in a file.
+//! Rows as a table, TSV, CSV or JSON, on standard output or in a file.
 
 mod cell;
 mod sink;
@@ -33,13 +33,18 @@ impl OutputArgs {
 pub enum Format {
     Table,
     Tsv,
+    Csv,
     Json,
 }
 
 impl Format {
     pub fn suited_to(path: Option<&Path>) -> Self {
-        match path {
-            Some(path) if path.extension().is_some_and(|extension| extension == "json") => Self::Json,
+        match path
+            .map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase())
+            .as_deref()
+        {
+            Some("json") => Self::Json,
+            Some("csv") => Self::Csv,
             None if io::stdout().is_terminal() => Self::Table,
             _ => Self::Tsv,
         }
@@ -67,7 +72,7 @@ impl Rows {
         self.start_row()?;
         match self.format {
             Format::Table => self.held.push(cells.to_vec()),
-            Format::Tsv => write_tsv(&mut self.sink, cells.iter().map(Cell::to_tsv))?,
+            Format::Tsv | Format::Csv => self.write_record(cells.iter().map(Cell::to_spreadsheet))?,
             Format::Json => {
                 let field = |(name, cell): (&String, &Cell)| format!("{name:?}: {}", cell.to_json());
                 let fields: Vec<_> = self.columns.iter().zip(cells).map(field).collect();
@@ -84,7 +89,7 @@ impl Rows {
         }
         match self.format {
             Format::Table => table::write(&mut self.sink, &self.columns, &self.held)?,
-            Format::Tsv => {}
+            Format::Tsv | Format::Csv => {}
             Format::Json => writeln!(self.sink, "\n]")?,
         }
         self.sink.finish()
@@ -93,16 +98,18 @@ impl Rows {
     /// The header waits for the first row, so that a run that fails at once prints only its error.
     fn start_row(&mut self) -> io::Result<()> {
         match (self.format, self.count) {
-            (Format::Tsv, 0) => write_tsv(&mut self.sink, self.columns.iter().cloned()),
+            (Format::Tsv | Format::Csv, 0) => self.write_record(self.columns.clone()),
             (Format::Json, 0) => write!(self.sink, "["),
             (Format::Json, _) => write!(self.sink, ","),
             _ => Ok(()),
         }
     }
-}
 
-fn write_tsv(sink: &mut Sink, cells: impl Iterator<Item = String>) -> io::Result<()> {
-    let mut line = csv::WriterBuilder::new().delimiter(b'\t').buffer_capacity(256).from_writer(Vec::new());
-    line.write_record(cells)?;
-    sink.write_all(&line.into_inner().map_err(csv::IntoInnerError::into_error)?)
+    fn write_record(&mut self, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+        let delimiter = if self.format == Format::Csv { b',' } else { b'\t' };
+        let mut line =
+            csv::WriterBuilder::new().delimiter(delimiter).buffer_capacity(256).from_writer(Vec::new());
+        line.write_record(cells)?;
+        self.sink.write_all(&line.into_inner().map_err(csv::IntoInnerError::into_error)?)
+    }
 }

@@ -45,6 +45,7 @@ pub struct ReportArgs {
 enum ReportFormat {
     Table,
     Tsv,
+    Csv,
     Json,
     Ctm,
     Kwslist,
@@ -96,6 +97,7 @@ impl ReportArgs {
             None => rows(Format::suited_to(path))?,
             Some(ReportFormat::Table) => rows(Format::Table)?,
             Some(ReportFormat::Tsv) => rows(Format::Tsv)?,
+            Some(ReportFormat::Csv) => rows(Format::Csv)?,
             Some(ReportFormat::Json) => rows(Format::Json)?,
             Some(ReportFormat::Ctm) => Writer::Ctm(Sink::open(path)?, Vec::new()),
             Some(ReportFormat::Kwslist) => Writer::Kwslist(Sink::open(path)?, Vec::new()),

@@ -44,7 +44,7 @@ impl Cell {
         }
     }
 
-    pub(super) fn to_tsv(&self) -> String {
+    pub(super) fn to_spreadsheet(&self) -> String {
         if self.is_numeric() { self.to_plain() } else { saidso_formats::guard_cell(&self.to_plain()).into() }
     }
 

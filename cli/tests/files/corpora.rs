@@ -42,7 +42,8 @@ fn only_the_excerpts_of_a_manifest_are_heard() {
         let recording =
             r#"{"id": "call", "sources": [{"type": "file", "channels": [0, 1], "source": "call.opus"}]}"#;
         format!(
-            r#"{{"id": "cut{start}", "start": {start}, "duration": 4.5, "channel": 1, "recording": {recording}}}"#
+            r#"{{"id": "cut{start}", "start": {start}, "duration": 4.5, "channel": 1, "recording": {recording},
+                "supervisions": [{{"recording_id": "call", "start": 0, "duration": 4.5, "language": "English"}}]}}"#
         )
     };
     for entries in [[5, 14].map(nemo), [5, 14].map(lhotse)] {

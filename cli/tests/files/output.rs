@@ -14,8 +14,9 @@ fn terms_stay_text_in_every_format() {
         |format| workshop.run(&format!("verify clip.flac --terms odd.txt --format {format}")).stdout;
 
     assert_eq!(cells(&workshop.rows("verify clip.flac --terms odd.txt"), &["term"]), terms);
-    let [tsv, table, xml] = ["tsv", "table", "kwslist"].map(written);
+    let [tsv, csv, table, xml] = ["tsv", "csv", "table", "kwslist"].map(written);
     assert!(tsv.contains("\n'=SUM(A1)\t"), "{tsv}");
+    assert!(csv.contains("\n'=SUM(A1),") && csv.contains(r#""<b>""AT&T""</b>","#), "{csv}");
     assert!(xml.contains("kwid=\"&lt;b&gt;&quot;AT&amp;T&quot;&lt;/b&gt;\""), "{xml}");
     assert!([tsv, table, xml].iter().all(|text| text.contains("red") && !text.contains('\u{1b}')));
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use saidso_types::Hypothesis;
 
+use crate::language::language_code;
 use crate::table::find_header;
 use crate::transcript::{TextField, parse_words};
 use crate::{Document, FormatError, Row, Table, Term, Utterance, json, keyword_search};
@@ -78,7 +79,7 @@ pub(crate) fn from_table(table: &Table) -> Result<Vec<Claimed>, FormatError> {
         let detailed: Result<_, FormatError> = details(row, named.clone());
         Claimed {
             recording: row.optional_text(recording).map(String::from),
-            language: row.optional_text(language).map(str::to_lowercase),
+            language: row.optional_text(language).map(language_code),
             accepted: row
                 .optional_text(decision)
                 .map(|word| ["accept", "yes"].contains(&&*word.to_lowercase())),

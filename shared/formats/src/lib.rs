@@ -11,6 +11,7 @@ mod hits;
 mod hypotheses;
 mod json;
 mod keyword_search;
+mod language;
 mod number;
 mod table;
 mod terms;

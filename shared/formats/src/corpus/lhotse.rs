@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::Excerpt;
 use crate::document::resolve;
+use crate::language::language_code;
 use crate::{Utterance, Word, json};
 
 #[derive(Deserialize)]
@@ -109,7 +110,7 @@ pub(super) fn excerpts(manifest: &Path, entry: Value) -> Result<Vec<Excerpt>, St
         offset: cut.start,
         duration: Some(cut.duration),
         text: text.clone(),
-        language: first.and_then(|part| part.language.clone()),
+        language: first.and_then(|part| part.language.as_deref()).map(language_code),
         speaker: first.and_then(|part| part.speaker.clone()),
         ..file
     };

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Excerpt;
 use crate::document::resolve;
 use crate::json::{self, Number, Text};
+use crate::language::language_code;
 use crate::transcript::TextField;
 use crate::{Utterance, Word, read_text};
 
@@ -45,7 +46,7 @@ pub(super) fn excerpt(manifest: &Path, entry: Value, field: TextField) -> Result
         // NeMo takes a duration of 0 to mean the whole file.
         duration: entry.duration.map(|duration| duration.0).filter(|&duration| duration != 0.0),
         text: text.trim().into(),
-        language: named(entry.lang),
+        language: named(entry.lang).as_deref().map(language_code),
         speaker: named(entry.speaker),
         ..Excerpt::of_file(resolve(manifest, entry.audio_filepath.trim()))
     };
