@@ -1,6 +1,6 @@
 """Transcribe a recording with faster-whisper, and have saidso verify each keyword in the transcript.
 
-    pip install ./python faster-whisper
+    pip install ./python faster-whisper "av<17"  # faster-whisper 1.2 cannot open files with PyAV 19
     saidso serve &
     python examples/faster_whisper_file.py cli/sample/call.opus cli/sample/terms.txt
 

@@ -5,13 +5,13 @@ import os
 import socket
 import socketserver
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pytest
 
 
 class Relay(socketserver.ThreadingTCPServer):
-    """Passes loopback connections on to the server, and drops each after its share of uploaded bytes."""
+    """Passes connections on to the server, and drops one as each allowance of uploaded bytes runs out."""
 
     daemon_threads = True
 
@@ -26,17 +26,23 @@ class Relay(socketserver.ThreadingTCPServer):
     def finish_request(self, request: socket.socket, client_address: object) -> None:
         if self.refusing:
             return
-        allowance = self.allowances.pop(0) if self.allowances else float("inf")
         with socket.create_connection(self._upstream) as server:
-            threading.Thread(target=_copy, args=(server, request, float("inf")), daemon=True).start()
-            _copy(request, server, allowance)
+            threading.Thread(target=_copy, args=(server, request, lambda _: True), daemon=True).start()
+            _copy(request, server, self._spend)
+
+    def _spend(self, count: int) -> bool:
+        if self.allowances:
+            self.allowances[0] -= count
+            if self.allowances[0] <= 0:
+                del self.allowances[0]
+                return False
+        return True
 
 
-def _copy(source: socket.socket, sink: socket.socket, allowance: float) -> None:
+def _copy(source: socket.socket, sink: socket.socket, may_pass: Callable[[int], bool]) -> None:
     with contextlib.suppress(OSError):
-        while allowance > 0 and (data := source.recv(16_384)):
+        while (data := source.recv(16_384)) and may_pass(len(data)):
             sink.sendall(data)
-            allowance -= len(data)
     for end in (source, sink):
         with contextlib.suppress(OSError):
             end.shutdown(socket.SHUT_RDWR)

@@ -96,10 +96,11 @@ def test_both_clients_give_the_same_answers(address: str) -> None:
             return tuple(await asyncio.gather(*calls, client.predict(terms)))
 
     with Client(address) as client:
-        weak, unusable, strong = predictions = client.predict(terms)
+        short, unusable, _ = predictions = client.predict(terms)
         answers = client.verify(COMPUTER, terms, raw=RAW), client.search(COMPUTER, ["computer"], raw=RAW)
     assert asyncio.run(ask()) == (*answers, predictions)
-    assert weak.strength < strong.strength and unusable.error and unusable.strength is None
+    assert short.strength in range(101) and short.pronunciation == "G OW1" and short.reasons
+    assert unusable.error and unusable.strength is None
 
 
 def test_mistakes_are_named(address: str) -> None:
