@@ -1,10 +1,7 @@
 # NIST's own tools accept our CTM, and find its confidences better than the recogniser's.
 set -euo pipefail
 
-if ! command -v sctk >/dev/null; then
-    sudo=$([ "$(id -u)" = 0 ] || echo sudo)
-    $sudo apt-get update -qq && $sudo apt-get install -y -qq --no-install-recommends sctk >/dev/null
-fi
+source .ci/sctk.sh
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 

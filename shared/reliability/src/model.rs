@@ -113,7 +113,7 @@ impl Model {
         let (misses, false_alarms) = (share * errors_per_occurrence, (1.0 - share) * errors_per_occurrence);
         let width = (1.0 - REMOVABLE_VARIANCE * evidence.map_or(0.0, |evidence| evidence.weight)).sqrt();
         Rating {
-            strength: self.strengths.of(rate),
+            strength: self.strengths.of(rate, words.len() > 1),
             error_rate: rate,
             interval: intervals.around(rate, width),
             miss_rate: misses,

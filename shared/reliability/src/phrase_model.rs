@@ -8,7 +8,7 @@ use crate::dataset::Row;
 use crate::knowledge::{phones, usage};
 use crate::learners::{Booster, BoosterShape, Examples, logit, mean, sigmoid};
 
-const TREES: BoosterShape = BoosterShape { trees: 120, depth: 4, rate: 0.06 };
+const TREES: BoosterShape = BoosterShape { trees: 200, depth: 5, rate: 0.05 };
 
 /// Learns how far a phrase's log odds of an error lie from those of words that fail independently.
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,6 +39,16 @@ impl Phrase {
             words.windows(2).map(|pair| value(pair[0].0, pair[1].0)).collect()
         };
         summarise(words.iter().map(|word| word.1).collect());
+        // Function words are often wrong alone, and seldom in a set phrase.
+        let unless_function_word =
+            |(word, rate): &(&SpokenWord, f32)| rate * f32::from(!usage::of(&word.text).is_function_word());
+        summarise(words.iter().map(unless_function_word).collect());
+        summarise(
+            words.iter().map(|(word, rate)| rate * phones::seconds(word.pronunciation.phones())).collect(),
+        );
+        summarise(each_word(&|word| {
+            f32::from(word.text.ends_with('s')) + 2.0 * f32::from(word.text.ends_with("ed"))
+        }));
         summarise(each_word(&|word| usage::of(&word.text).log_frequency));
         summarise(each_word(&|word| phones::seconds(word.pronunciation.phones())));
         summarise(each_word(&|word| f32::from(word.source != Source::Lexicon)));

@@ -1,5 +1,7 @@
 //! The words that a recogniser may write in place of a word.
 
+use std::sync::LazyLock;
+
 use saidso_phonetics::{Edit, Lexicon, Phone, SpokenWord, Word};
 
 use crate::knowledge::{phones, usage};
@@ -14,11 +16,16 @@ pub struct Known {
 
 impl Known {
     fn of(word: Word) -> Self {
-        Self {
-            text: word.text(),
-            spoken: word.log_frequency(),
-            written: usage::of(word.text()).log_frequency,
-        }
+        // A short word has hundreds of neighbours, and looking each up by its text would take most of the time.
+        static ALL: LazyLock<Vec<Known>> = LazyLock::new(|| {
+            let known = |word: Word| Known {
+                text: word.text(),
+                spoken: word.log_frequency(),
+                written: usage::of(word.text()).log_frequency,
+            };
+            Lexicon::english().words().map(known).collect()
+        });
+        ALL[word.index()]
     }
 
     fn find(text: &str) -> Option<Self> {
@@ -91,8 +98,8 @@ pub struct Rivals {
 impl Rivals {
     pub fn of(word: &SpokenWord) -> Self {
         let (lexicon, phones) = (Lexicon::english(), word.pronunciation.phones());
-        let mut variants: Vec<_> =
-            lexicon.word(&word.text).into_iter().flat_map(Word::pronunciations).collect();
+        let itself = lexicon.word(&word.text);
+        let mut variants: Vec<_> = itself.into_iter().flat_map(Word::pronunciations).collect();
         if !variants.contains(&word.pronunciation) {
             variants = vec![word.pronunciation.clone()];
         }
@@ -100,17 +107,19 @@ impl Rivals {
             variants.iter().flat_map(|said| lexicon.homophones(said.phones())).collect();
         homophones.sort_unstable();
         homophones.dedup();
-        homophones.retain(|homophone| homophone.text() != word.text);
+        homophones.retain(|&homophone| Some(homophone) != itself);
 
         let relatives = relatives(&word.text);
         let neighbours = lexicon.neighbours(phones).into_iter();
         let neighbours = neighbours
-            .filter(|neighbour| neighbour.word.text() != word.text && !homophones.contains(&neighbour.word))
+            .filter(|neighbour| Some(neighbour.word) != itself && !homophones.contains(&neighbour.word))
             .map(|neighbour| Neighbour {
                 word: Known::of(neighbour.word),
                 difference: difference(phones, neighbour.edit),
                 ease: phones::ease(phones, neighbour.edit),
-                is_relative: relatives.iter().any(|(_, relative)| relative.text == neighbour.word.text()),
+                is_relative: relatives
+                    .iter()
+                    .any(|(_, relative)| relative.text == Known::of(neighbour.word).text),
             })
             .collect();
 

@@ -28,7 +28,7 @@ fn quantile(sorted: &[f32], share: f32) -> f32 {
     sorted[((sorted.len() as f32 * share) as usize).min(sorted.len() - 1)]
 }
 
-/// The percentage of the training terms that have a higher predicted error rate.
+/// The percentage of the training words that have a higher predicted error rate.
 #[derive(Serialize, Deserialize)]
 pub struct Strengths(Curve);
 
@@ -40,7 +40,10 @@ impl Strengths {
         Self(Curve([(0.0, 100.0)].into_iter().chain(inner).chain([(1.0, 0.0)]).collect()))
     }
 
-    pub fn of(&self, rate: f32) -> u32 {
+    /// A phrase stands with words that have about half its error rate: it is far less often heard by
+    /// chance. The scale is that of the rate for each word of a two-word phrase.
+    pub fn of(&self, rate: f32, is_phrase: bool) -> u32 {
+        let rate = if is_phrase { 1.0 - (1.0 - rate).sqrt() } else { rate };
         self.0.at(rate).round() as u32
     }
 }

@@ -1,5 +1,6 @@
 //! Fits a model. Its intervals, its trust in evidence and its stated accuracy all come from held-out folds.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -157,43 +158,41 @@ fn fit_phrases(
     Ok((PhraseModel::fit(all.clone()), all.map(|(row, phrase)| models[&row.fold].predict(phrase)).collect()))
 }
 
-/// A scored row's held-out prediction, at the level of its corpus.
-struct Outcome {
-    predicted: f32,
-    measured: f32,
-    fold: u32,
+/// A scored row, and its held-out prediction.
+type Outcome<'a> = (&'a Row, f32);
+
+fn outcomes<'a>(rows: &'a [Row], held_out: &[f32]) -> Vec<Outcome<'a>> {
+    rows.iter().zip(held_out.iter().copied()).filter(|(row, _)| row.is_scored).collect()
 }
 
-fn outcomes(rows: &[Row], held_out: &[f32]) -> Vec<Outcome> {
-    let outcome = |(row, &rate): (&Row, &f32)| Outcome {
-        predicted: row.in_corpus(rate),
-        measured: row.counts.error_rate(),
-        fold: row.fold,
-    };
-    rows.iter().zip(held_out).filter(|(row, _)| row.is_scored).map(outcome).collect()
-}
-
-fn intervals<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Intervals {
-    Intervals::fit(outcomes.map(|outcome| (outcome.predicted, outcome.measured)).collect())
+/// A caller's recogniser may be like that of any corpus, so the intervals span their differences.
+fn intervals<'a>(outcomes: impl Iterator<Item = &'a Outcome<'a>>) -> Intervals {
+    Intervals::fit(outcomes.map(|&(row, rate)| (rate, row.counts.error_rate())).collect())
 }
 
 fn accuracy(outcomes: &[Outcome]) -> Accuracy {
-    let folds: std::collections::BTreeSet<u32> = outcomes.iter().map(|outcome| outcome.fold).collect();
+    let folds: BTreeSet<u32> = outcomes.iter().map(|(row, _)| row.fold).collect();
     let covered_in = |&fold: &u32| {
-        let intervals = intervals(outcomes.iter().filter(|outcome| outcome.fold != fold || folds.len() == 1));
-        let is_covered = |outcome: &&Outcome| {
-            let (low, high) = intervals.around(outcome.predicted, 1.0);
-            (low..=high).contains(&outcome.measured)
+        let intervals = intervals(outcomes.iter().filter(|(row, _)| row.fold != fold || folds.len() == 1));
+        let is_covered = |&&(row, rate): &&Outcome| {
+            let (low, high) = intervals.around(rate, 1.0);
+            (low..=high).contains(&row.counts.error_rate())
         };
-        outcomes.iter().filter(|outcome| outcome.fold == fold).filter(is_covered).count()
+        outcomes.iter().filter(|(row, _)| row.fold == fold).filter(is_covered).count()
     };
-    let pairs: Vec<_> =
-        outcomes.iter().map(|outcome| (outcome.predicted.into(), outcome.measured.into())).collect();
+    // Pooling the corpora would give credit for knowing which has the better recogniser.
+    let within_corpora = |measure: fn(&[(f64, f64)]) -> f64| {
+        let pair = |&(row, rate): &Outcome| (row.in_corpus(rate).into(), row.counts.error_rate().into());
+        let corpora = outcomes.chunk_by(|a, b| a.0.corpus == b.0.corpus);
+        let sum: f64 =
+            corpora.map(|rows| rows.len() as f64 * measure(&rows.iter().map(pair).collect::<Vec<_>>())).sum();
+        sum / outcomes.len() as f64
+    };
     Accuracy {
-        terms: pairs.len(),
-        correlation: pearson(&pairs),
-        rank_correlation: spearman(&pairs),
-        mean_squared_error: mean_squared_error(&pairs),
-        interval_coverage: folds.iter().map(covered_in).sum::<usize>() as f64 / pairs.len() as f64,
+        terms: outcomes.len(),
+        correlation: within_corpora(pearson),
+        rank_correlation: within_corpora(spearman),
+        mean_squared_error: within_corpora(mean_squared_error),
+        interval_coverage: folds.iter().map(covered_in).sum::<usize>() as f64 / outcomes.len() as f64,
     }
 }

@@ -1,9 +1,11 @@
 """Rebuild data/synonyms.tsv from WordNet 3.0 (Debian's wordnet-base) and data/usage.tsv.
 
+    pip install torch transformers
     python tools/make_synonyms.py /usr/share/wordnet data/usage.tsv > data/synonyms.tsv
 
-A row is a term and its synonyms, closest first. Two terms are close when the senses that they share are
-the ones in which both are usually meant. Inflected forms get synonyms inflected the same way.
+A row is a term and its synonyms, closest first. WordNet proposes them, and inflected forms get synonyms
+inflected the same way. A pair is kept if its shared senses are the usual ones, or if a sentence encoder
+finds the two very alike; each test makes up for the other's mistakes.
 """
 
 import re
@@ -12,12 +14,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import torch
+from transformers import AutoModel, AutoTokenizer
+
 PARTS = {"noun": "1", "verb": "2", "adj": "3", "adv": "4"}
-PLAIN_TERM = re.compile(r"[a-z']+( [a-z']+){0,2}")
-LEAST_SHARE_OF_TERM = 0.2
-LEAST_SHARE_OF_SYNONYM = 0.3
+PLAIN_TERM = re.compile(r"[a-z']+( [a-z']+)?")
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+LEAST_SHARE = 0.02
+SHARE_WEIGHT = 0.35
+# Of two-word terms, WordNet lists many that nobody says.
+PHRASE_PENALTY = 0.15
+LEAST_CLOSENESS = 0.62
 RAREST_SYNONYM_CENTIBELS = 590
-MOST_SYNONYMS = 6
+MOST_SYNONYMS = 5
 
 # WordNet has no function words, so it knows these only as "inch", "helium" or "tin".
 FUNCTION_WORDS = set(
@@ -77,6 +86,27 @@ def inflections(term: str, part: str, irregular: set[str]) -> Iterator[tuple[str
             yield ending, " ".join([*words[:at], form, *words[at + 1 :]])
 
 
+def encode(terms: list[str]) -> dict[str, torch.Tensor]:
+    """Unit vectors, whose products say how alike the terms are."""
+    tokenizer, model = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER)
+    by_length = defaultdict(list)
+    for term, ids in zip(terms, tokenizer(terms).input_ids, strict=True):
+        by_length[len(ids)].append((term, ids))
+    vectors = {}
+    with torch.inference_mode():
+        for group in by_length.values():
+            for start in range(0, len(group), 256):
+                names, batch = zip(*group[start : start + 256], strict=True)
+                means = model(torch.tensor(batch)).last_hidden_state.mean(1)
+                vectors |= dict(zip(names, torch.nn.functional.normalize(means), strict=True))
+    return vectors
+
+
+def is_padded(synonym: str, others: set[str]) -> bool:
+    """Whether it only adds a word to another name for the same thing, as "telephone set" does."""
+    return " " in synonym and not others.isdisjoint(synonym.split())
+
+
 def main() -> None:
     folder = Path(sys.argv[1])
     rows = (line.split("\t") for line in Path(sys.argv[2]).read_text().splitlines()[1:])
@@ -112,14 +142,25 @@ def main() -> None:
                 if named and form not in FUNCTION_WORDS and len(form) > 1:
                     meanings[sense, ending][form] = weight / counts.total()
 
-    closeness: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    shared: dict[tuple[str, str], float] = defaultdict(float)
     for shares in meanings.values():
         for term, share in shares.items():
             for synonym, its_share in shares.items():
                 familiar = all(centibels[word] <= RAREST_SYNONYM_CENTIBELS for word in synonym.split())
-                usual = share >= LEAST_SHARE_OF_TERM and its_share >= LEAST_SHARE_OF_SYNONYM
-                if familiar and usual and synonym.replace(" ", "") != term.replace(" ", ""):
-                    closeness[term][synonym] += share * its_share
+                new = synonym.replace(" ", "") != term.replace(" ", "") and not is_padded(
+                    synonym, set(shares)
+                )
+                if familiar and new and min(share, its_share) >= LEAST_SHARE:
+                    shared[term, synonym] += (share * its_share) ** 0.5
+
+    vectors = encode(sorted({term for pair in shared for term in pair}))
+    closeness: dict[str, dict[str, float]] = defaultdict(dict)
+    for (term, synonym), share in shared.items():
+        score = float(vectors[term] @ vectors[synonym]) + SHARE_WEIGHT * share
+        score -= PHRASE_PENALTY * (" " in synonym)
+        # The encoder finds any two terms alike that start alike, as "fast" and "fasting" do.
+        if score >= LEAST_CLOSENESS and not (synonym.startswith(term) or term.startswith(synonym)):
+            closeness[term][synonym] = score
     print("# From WordNet 3.0, Princeton University. See LICENSE in this folder.")
     for term, scores in sorted(closeness.items()):
         print(term, *sorted(scores, key=lambda x: (-scores[x], x))[:MOST_SYNONYMS], sep="\t")

@@ -1,8 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use saidso_reliability::evaluation::{Table, Value};
-use saidso_reliability::{Accuracy, Measurements, Summary, train};
+use saidso_reliability::{Measurements, train};
 
 use crate::output::{Cell, Rows, Sink};
 use crate::progress;
@@ -52,38 +51,9 @@ pub fn run(args: Args) -> Result<()> {
             summary.skipped_terms
         ));
     }
-    print(accuracy(summary))?;
+    print(summary.table())?;
     eprintln!("wrote {}, trained on {} terms", args.output.display(), summary.training_terms);
     Ok(())
-}
-
-fn accuracy(summary: &Summary) -> Table {
-    let row = |(name, accuracy): (&str, Option<Accuracy>)| {
-        let Accuracy { terms, correlation, rank_correlation, mean_squared_error, interval_coverage } =
-            accuracy?;
-        let numbers = [
-            (terms as f64, 0),
-            (mean_squared_error, 4),
-            (correlation, 3),
-            (rank_correlation, 3),
-            (interval_coverage, 3),
-        ];
-        Some(
-            [
-                &[Value::Text(name.into())],
-                &numbers.map(|(value, decimals)| Value::Number(value, decimals))[..],
-            ]
-            .concat(),
-        )
-    };
-    Table {
-        title: format!("Cross-validated accuracy of the {} learner, from spelling alone", summary.learner),
-        columns: vec!["terms", "count", "MSE", "R", "Spearman", "coverage"],
-        rows: [("words", Some(summary.words)), ("phrases", summary.phrases)]
-            .into_iter()
-            .filter_map(row)
-            .collect(),
-    }
 }
 
 fn write_counts(path: &Path, corpora: &[Measurements]) -> Result<()> {

@@ -33,9 +33,11 @@ pub fn list(model: &Model, term: &Term, rivals: &[Rivals], weakest_first: &[usiz
 fn of_word(model: &Model, word: &SpokenWord, rivals: &Rivals) -> Vec<String> {
     let mut all =
         model.evidence.get(&word.text).map(|evidence| evidence.heard_as.clone()).unwrap_or_default();
-    let mut likely = rivals.likeliest(2 * MOST);
+    let mut likely = rivals.likeliest(4 * MOST);
+    let rarest = usage::of(&word.text).log_frequency.clamp(RAREST_RIVAL, RAREST_RIVAL + 2.0);
+    likely.retain(|(rival, _)| rival.written > rarest - 1.0 && rival.spoken > Lexicon::LOG_FREQUENCY_FLOOR);
     let least = likely.first().map_or(0.0, |&first| threat(first)) - THREAT_RANGE;
-    likely.retain(|&rival| rival.0.written > RAREST_RIVAL && threat(rival) > least);
+    likely.retain(|&rival| threat(rival) > least);
     let splits = rivals.splits.iter().filter(|[head, tail]| {
         head.written + tail.written > RAREST_SPLIT && [head.text, tail.text].concat() != word.text
     });

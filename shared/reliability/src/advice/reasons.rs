@@ -4,7 +4,7 @@ use saidso_phonetics::{Source, SpokenWord};
 
 use super::confusions::RAREST_RIVAL;
 use crate::knowledge::{phones, usage};
-use crate::rivals::{Known, Rivals};
+use crate::rivals::{Known, Neighbour, Rivals};
 use crate::{Model, Rating, Term};
 
 const MOST: usize = 4;
@@ -15,6 +15,8 @@ const RARE: f32 = -13.1;
 const FAMILIAR: f32 = -10.8;
 /// A rival counts if it is at most this much rarer than the word, in nats.
 const RIVAL_RANGE: f32 = 2.0;
+/// Neighbours whose edit is less easy than this are seldom heard in a word's place.
+const HARDEST_EDIT: f32 = -3.5;
 const CROWD: usize = 4;
 const FAMILIAR_IN_DOMAIN: f32 = 20.0;
 /// Evidence is mentioned once it moves the rate by this factor.
@@ -66,7 +68,7 @@ pub fn list(model: &Model, term: &Term, rating: &Rating, rivals: &[Rivals], weak
     } else if seconds > LONG_SECONDS {
         reasons.helps(format!("It is long, about {seconds:.1} s, so other speech seldom sounds like it."));
     } else if reasons.0.is_empty() {
-        reasons.helps("It is of ordinary length, and no common word sounds the same.".into());
+        reasons.helps("It is of ordinary length, and no common word sounds just the same.".into());
     }
     // What explains the rating comes first, and what tells against it after.
     reasons.0.sort_by_key(|reason| reason.helps != (rating.strength >= 50));
@@ -77,8 +79,9 @@ pub fn list(model: &Model, term: &Term, rating: &Rating, rivals: &[Rivals], weak
 fn familiarity(reasons: &mut Reasons, model: &Model, word: &SpokenWord, is_own_pronunciation: bool) {
     let (text, usage) = (&word.text, usage::of(&word.text));
     let in_domain = model.domain.as_ref().map(|domain| domain.count(text));
+    let has_a_syllable_a_letter = word.pronunciation.syllables() >= text.len() && !usage.is_function_word();
     match word.source {
-        Source::Spelled if is_own_pronunciation => {
+        _ if is_own_pronunciation && (word.source == Source::Spelled || has_a_syllable_a_letter) => {
             reasons.hurts(format!("\"{text}\" is read letter by letter, and letters sound alike."))
         }
         Source::Spelled | Source::Guessed => {
@@ -90,7 +93,7 @@ fn familiarity(reasons: &mut Reasons, model: &Model, word: &SpokenWord, is_own_p
         _ if usage.log_frequency < RARE => {
             reasons.hurts(format!("\"{text}\" is rare, and recognisers favour common words."))
         }
-        _ if usage.capital_token_rarity < usage.token_rarity / 2.0 => {
+        _ if usage.is_name() => {
             reasons.hurts(format!("\"{text}\" is usually a name, and names are often misspelled."))
         }
         _ if usage.is_function_word() => {}
@@ -113,7 +116,8 @@ fn competition(reasons: &mut Reasons, word: &SpokenWord, rivals: &Rivals) {
         words
     };
     let homophones = commonest_first(&mut rivals.homophones.iter().copied());
-    let mut close = rivals.neighbours.iter().filter(|rival| !rival.is_relative).map(|rival| rival.word);
+    let is_close = |rival: &&Neighbour| !rival.is_relative && rival.ease > HARDEST_EDIT;
+    let mut close = rivals.neighbours.iter().filter(is_close).map(|rival| rival.word);
     let mut forms = rivals.neighbours.iter().filter(|rival| rival.is_relative).map(|rival| rival.word);
     let (close, forms) = (commonest_first(&mut close), commonest_first(&mut forms));
 
@@ -124,7 +128,10 @@ fn competition(reasons: &mut Reasons, word: &SpokenWord, rivals: &Rivals) {
         reasons.hurts(format!("Only its ending tells \"{text}\" from the commoner \"{}\".", form.text));
     }
     match close.first() {
-        Some(first) if close.len() >= CROWD => {
+        Some(commonest) if close.len() >= CROWD => {
+            let mut likeliest = rivals.likeliest(usize::MAX).into_iter().map(|(rival, _)| rival);
+            let first =
+                likeliest.find(|rival| close.iter().any(|it| it.text == rival.text)).unwrap_or(*commonest);
             reasons.hurts(format!(
                 "{} common words are one sound from \"{text}\", such as \"{}\".",
                 close.len(),
@@ -134,7 +141,9 @@ fn competition(reasons: &mut Reasons, word: &SpokenWord, rivals: &Rivals) {
         Some(first) if first.written > own => {
             reasons.hurts(format!("The commoner \"{}\" is one sound from \"{text}\".", first.text))
         }
-        None if homophones.is_empty() && forms.is_empty() => {
+        None if homophones.is_empty()
+            && rivals.neighbours.iter().all(|rival| rival.word.written <= least) =>
+        {
             reasons.helps(format!("No common word sounds like \"{text}\"."))
         }
         _ => {}

@@ -12,7 +12,7 @@ use crate::knowledge::phones::seconds;
 use crate::learners::{mean, sigmoid};
 use crate::phrase_model::any_wrong;
 use crate::training::Training;
-use crate::{Error, Measurements, Progress, Recipe, Term};
+use crate::{Accuracy, Error, Measurements, Progress, Recipe, Summary, Term};
 
 /// A scored row, and its held-out prediction.
 type Scored<'a> = (&'a Row, f32);
@@ -35,34 +35,33 @@ pub fn cross_validate(
     };
 
     let mut table = Table::new(
-        "Held-out terms, from spelling alone",
-        &[&["terms", "predictor", "count", "MSE", "R", "Spearman", "coverage"]],
+        "The same predictions, beside simpler ones",
+        &[&["corpus", "terms", "predictor", "count", "MSE", "R", "Spearman"]],
     );
-    let mut add = |terms: &str, predictor: &str, pairs: Pairs, coverage: Value| {
-        let mse = if predictor == "duration" { ABSENT } else { pairs.mse() };
-        table.add(&[&terms, &predictor], [pairs.count(), mse, pairs.r(), pairs.spearman(), coverage]);
-    };
     let (learner, summary) = (&recipe.learner.to_string(), model.summary());
-    add("words", learner, pairs(&words, &|word| word.1), Value::Number(summary.words.interval_coverage, 3));
     let known: Vec<Scored> = words.iter().copied().filter(|word| is_in_lexicon(dataset, word.0)).collect();
-    add("lexicon words", learner, pairs(&known, &|word| word.1), ABSENT);
-    add("words", "duration", pairs(&words, &|word| -duration(word.0)), ABSENT);
-    if let Some(accuracy) = summary.phrases {
-        let rates =
-            |row: &Row| row.words.iter().map(|&word| row.in_corpus(profiles[word])).collect::<Vec<_>>();
-        add(
-            "phrases",
-            "phrase model",
-            pairs(&phrases, &|phrase| phrase.1),
-            Value::Number(accuracy.interval_coverage, 3),
-        );
-        add("phrases", "mean of words", pairs(&phrases, &|phrase| mean(rates(phrase.0))), ABSENT);
-        add(
-            "phrases",
-            "independent words",
-            pairs(&phrases, &|phrase| sigmoid(any_wrong(rates(phrase.0)))),
-            ABSENT,
-        );
+    for (corpus, measurements) in corpora.iter().enumerate() {
+        let mut add = |terms: &str, rows: &[Scored], predictor: &str, predict: &dyn Fn(&Scored) -> f32| {
+            let pairs = pairs(
+                &rows.iter().copied().filter(|row| row.0.corpus == corpus).collect::<Vec<_>>(),
+                predict,
+            );
+            let mse = if predictor == "duration" { ABSENT } else { pairs.mse() };
+            if pairs.0.len() > 2 {
+                table.add(
+                    &[&measurements.name, &terms, &predictor],
+                    [pairs.count(), mse, pairs.r(), pairs.spearman()],
+                );
+            }
+        };
+        add("words", &words, learner, &|word| word.1);
+        add("lexicon words", &known, learner, &|word| word.1);
+        add("words", &words, "duration", &|word| -duration(word.0));
+        add("phrases", &phrases, "phrase model", &|phrase| phrase.1);
+        add("phrases", &phrases, "mean of words", &|phrase| mean(word_rates(phrase.0, profiles)));
+        add("phrases", &phrases, "independent words", &|phrase| {
+            sigmoid(any_wrong(word_rates(phrase.0, profiles)))
+        });
     }
 
     let by_duration = Plot::new("Error rate against duration", "Duration (s)", "Measured error rate")
@@ -78,9 +77,13 @@ pub fn cross_validate(
             )
             .line("", [(0.0, 0.0), (1.0, 1.0)]);
     Ok(Report {
-        tables: vec![table, suggestions(&[words, phrases].concat(), profiles)],
+        tables: vec![summary.table(), table, suggestions(&[words, phrases].concat(), profiles)],
         plots: vec![("duration.svg", by_duration.to_svg()?), ("predicted.svg", against_measured.to_svg()?)],
     })
+}
+
+fn word_rates(row: &Row, profiles: &[f32]) -> Vec<f32> {
+    row.words.iter().map(|&word| row.in_corpus(profiles[word])).collect()
 }
 
 pub(super) fn is_in_lexicon(dataset: &Dataset, word: &Row) -> bool {
@@ -100,7 +103,10 @@ fn suggestions(scored: &[Scored], profiles: &[f32]) -> Table {
         {
             if let Some(&(other, other_rate)) = by_reading.get(&(row.corpus, text.as_str())) {
                 pairs.push((
-                    is_stronger(other_rate, rate),
+                    is_stronger(
+                        (other_rate, &word_rates(other, profiles)),
+                        (rate, &word_rates(row, profiles)),
+                    ),
                     row.counts.error_rate(),
                     other.counts.error_rate(),
                 ));
@@ -126,4 +132,26 @@ fn suggestions(scored: &[Scored], profiles: &[f32]) -> Table {
         );
     }
     table
+}
+
+impl Summary {
+    pub fn table(&self) -> Table {
+        let title = format!("Cross-validated accuracy of the {} learner, from spelling alone", self.learner);
+        let mut table = Table::new(&title, &[&["terms", "count", "MSE", "R", "Spearman", "coverage"]]);
+        for (name, accuracy) in
+            [("words", self.words)].into_iter().chain(self.phrases.map(|it| ("phrases", it)))
+        {
+            let Accuracy { terms, correlation, rank_correlation, mean_squared_error, interval_coverage } =
+                accuracy;
+            let shares =
+                [correlation, rank_correlation, interval_coverage].map(|value| Value::Number(value, 3));
+            table.add(
+                &[&name],
+                [Value::Number(terms as f64, 0), Value::Number(mean_squared_error, 4)]
+                    .into_iter()
+                    .chain(shares),
+            );
+        }
+        table
+    }
 }

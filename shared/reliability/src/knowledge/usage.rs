@@ -21,6 +21,11 @@ impl Usage {
     pub const UNKNOWN: Self =
         Self { log_frequency: -18.0, token_rarity: 2000.0, capital_token_rarity: 2000.0 };
 
+    /// Words that often start a sentence are also commoner with a capital, but are not rare without one.
+    pub fn is_name(self) -> bool {
+        self.token_rarity > 200.0 && self.capital_token_rarity < self.token_rarity / 2.0
+    }
+
     pub fn is_function_word(self) -> bool {
         self.log_frequency > FUNCTION_WORD_LOG_FREQUENCY
     }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use saidso_phonetics::{pronounce, weighted_distance};
+
 use super::comparison::{Mark, is_intact};
 use super::transcripts::Segment;
 use super::{Counts, Measured, Token, Vocabulary};
@@ -13,6 +15,8 @@ const MOST_HEARD_AS: usize = 3;
 const LONGEST_HEARD_AS: usize = 3;
 /// A substitution that happened once may be chance.
 const RAREST_HEARD_AS: usize = 2;
+/// Past this distance a phone, a substitution is a slip of the reference or of the alignment.
+const FARTHEST_HEARD_AS: f32 = 0.4;
 
 /// Commonest first.
 pub(super) fn count(segments: &[&Segment], vocabulary: &Vocabulary) -> Vec<Measured> {
@@ -49,15 +53,22 @@ pub(super) fn count(segments: &[&Segment], vocabulary: &Vocabulary) -> Vec<Measu
                 substitutions.get(tokens).into_iter().flatten().filter(|heard| *heard.1 >= RAREST_HEARD_AS);
             let mut heard: Vec<_> = heard.map(|(heard, &count)| (std::cmp::Reverse(count), *heard)).collect();
             heard.sort_unstable();
-            let heard_as =
-                heard.iter().take(MOST_HEARD_AS).map(|(_, heard)| vocabulary.phrase(heard)).collect();
+            let term = vocabulary.phrase(tokens);
+            let heard = heard.iter().map(|(_, heard)| vocabulary.phrase(heard));
+            let heard_as = heard.filter(|heard| sound_alike(&term, heard)).take(MOST_HEARD_AS).collect();
             // Shares of one may add up to a hair over a whole number.
             let counts = Counts { misses: counts.misses.min(counts.occurrences), ..counts };
-            Measured { term: vocabulary.phrase(tokens), counts, heard_as, fold: None }
+            Measured { term, counts, heard_as, fold: None }
         })
         .collect();
     measured.sort_by(|a, b| b.counts.occurrences.total_cmp(&a.counts.occurrences).then(a.term.cmp(&b.term)));
     measured
+}
+
+fn sound_alike(said: &str, heard: &str) -> bool {
+    let (Ok(said), Ok(heard)) = (pronounce(said), pronounce(heard)) else { return false };
+    let (said, heard) = (said.phones(), heard.phones());
+    weighted_distance(&said, &heard) <= FARTHEST_HEARD_AS * said.len().max(heard.len()) as f32
 }
 
 fn occurrences<'a>(segments: &[&'a Segment]) -> HashMap<&'a [Token], Counts> {
