@@ -195,12 +195,13 @@ fn a_damaged_or_newer_pack_is_refused_with_the_reason() {
 fn the_training_report_is_a_term_list_whose_priors_give_the_posterior() {
     let folder = with_clips();
     let root = folder.path();
-    let train = command(&format!("saidso {TRAIN} --recipe paper --prior one=0.001 -o words.pack"))
+    let train = command(&format!("saidso {TRAIN} --recipe paper --prior one=0.00001 -o words.pack"))
         .current_dir(root)
         .output();
     fs::write(root.join("keywords.tsv"), train.unwrap().stdout).unwrap();
     let verdict = &rows(root, "verify clips/one/0.wav --pack words.pack --terms keywords.tsv")[0];
-    let odds = number(verdict, "score").exp() * 0.001 / 0.999;
+    let odds = number(verdict, "score").exp() * 0.00001 / 0.99999;
+    assert!((0.001..100.0).contains(&odds), "the prior must matter: {verdict}");
     assert!((number(verdict, "probability") - odds / (1.0 + odds)).abs() < 1e-3, "{verdict}");
 }
 

@@ -33,40 +33,58 @@ pub fn is_speechless(levels: &[f32]) -> bool {
         || levels.iter().copied().fold(f32::MAX, f32::min) > peak(levels) - 5.0 * DECIBEL
 }
 
-/// Each stretch of speech, in order. The whole is one stretch if nothing stands out.
-pub fn stretches(levels: &[f32]) -> Vec<Range<usize>> {
-    let mut sorted = levels.to_vec();
-    sorted.sort_by(f32::total_cmp);
-    let (Some(&noise), Some(&top)) = (sorted.get(sorted.len() / 10), sorted.last()) else {
-        return Vec::new();
-    };
-    // Clear of the noise, yet neither down among breaths and echoes nor up among the vowels.
-    let threshold = (noise + 8.0 * DECIBEL).clamp(top - 25.0 * DECIBEL, top - 14.0 * DECIBEL);
-
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for frame in (0..levels.len()).filter(|&frame| levels[frame] >= threshold) {
-        match found.last_mut() {
-            Some(last) if frame - last.end <= LONGEST_CLOSURE => last.end = frame + 1,
-            _ => found.push(frame..frame + 1),
-        }
-    }
-    found.retain(|stretch| {
-        stretch.len() >= SHORTEST_SPEECH && peak(&levels[stretch.clone()]) > threshold + 6.0 * DECIBEL
-    });
-    if found.is_empty() {
-        found.push(0..levels.len());
-    }
-    found
+/// How much of a word's faint edges counts as speech.
+pub struct Endpointer {
+    /// The threshold is at most this many decibels below the peak.
+    depth: f32,
+    /// Frames added on each side.
+    margin: usize,
 }
 
-/// The one word or phrase of a training clip: its loud stretches and what lies between them.
-pub fn utterance(levels: &[f32]) -> Range<usize> {
-    let energy =
-        |stretch: &Range<usize>| levels[stretch.clone()].iter().map(|level| level.exp()).sum::<f32>();
-    let stretches = stretches(levels);
-    let most = stretches.iter().map(energy).fold(0.0, f32::max);
-    let loud = stretches.into_iter().filter(|stretch| energy(stretch) >= 0.05 * most);
-    loud.reduce(|first, next| first.start..next.end).unwrap_or_default()
+/// For segmental models, which need endpoints that do not wander with breaths and echoes.
+pub const STEADY: Endpointer = Endpointer { depth: 25.0, margin: 3 };
+/// For chains, which can skip what does not belong but need every fricative.
+pub const GENEROUS: Endpointer = Endpointer { depth: 32.0, margin: 0 };
+
+impl Endpointer {
+    /// Each stretch of speech, in order. The whole is one stretch if nothing stands out.
+    pub fn stretches(&self, levels: &[f32]) -> Vec<Range<usize>> {
+        let mut sorted = levels.to_vec();
+        sorted.sort_by(f32::total_cmp);
+        let (Some(&noise), Some(&top)) = (sorted.get(sorted.len() / 10), sorted.last()) else {
+            return Vec::new();
+        };
+        // Clear of the noise, yet never up among the vowels.
+        let threshold = (noise + 8.0 * DECIBEL).clamp(top - self.depth * DECIBEL, top - 14.0 * DECIBEL);
+
+        let mut found: Vec<Range<usize>> = Vec::new();
+        for frame in (0..levels.len()).filter(|&frame| levels[frame] >= threshold) {
+            match found.last_mut() {
+                Some(last) if frame - last.end <= LONGEST_CLOSURE => last.end = frame + 1,
+                _ => found.push(frame..frame + 1),
+            }
+        }
+        found.retain(|stretch| {
+            stretch.len() >= SHORTEST_SPEECH && peak(&levels[stretch.clone()]) > threshold + 6.0 * DECIBEL
+        });
+        if found.is_empty() {
+            found.push(0..levels.len());
+        }
+        let widened = |stretch: Range<usize>| {
+            stretch.start.saturating_sub(self.margin)..levels.len().min(stretch.end + self.margin)
+        };
+        found.into_iter().map(widened).collect()
+    }
+
+    /// The one word or phrase of a training clip: its loud stretches and what lies between them.
+    pub fn utterance(&self, levels: &[f32]) -> Range<usize> {
+        let energy =
+            |stretch: &Range<usize>| levels[stretch.clone()].iter().map(|level| level.exp()).sum::<f32>();
+        let stretches = self.stretches(levels);
+        let most = stretches.iter().map(energy).fold(0.0, f32::max);
+        let loud = stretches.into_iter().filter(|stretch| energy(stretch) >= 0.05 * most);
+        loud.reduce(|first, next| first.start..next.end).unwrap_or_default()
+    }
 }
 
 /// For each frame, the peak nearby. Levels relative to it depend neither on the gain nor on
@@ -96,8 +114,9 @@ mod tests {
     fn a_closure_stays_inside_its_word_and_a_click_is_left_out() {
         let word = [(20, -60.0), (20, -20.0), (8, -60.0), (10, -30.0)];
         let levels = shaped(&[&word[..], &[(30, -60.0), (2, -25.0), (30, -60.0), (10, -37.0)]].concat());
-        assert_eq!(stretches(&levels), [20..58, 120..130]);
-        assert_eq!(utterance(&levels), 20..58);
+        assert_eq!(GENEROUS.stretches(&levels), [20..58, 120..130]);
+        assert_eq!(GENEROUS.utterance(&levels), 20..58);
+        assert_eq!(STEADY.utterance(&levels), 17..61);
     }
 
     #[test]

@@ -57,7 +57,7 @@ impl FastModels {
             usual_stay: 2.2,
             lessons_a_word: 250,
             softening: 0.4,
-            discriminative_lessons: (examples.len() * 20).clamp(10_000, 300_000),
+            discriminative_lessons: (examples.len() * 35).clamp(10_000, 300_000),
             learning_rate: 0.004,
         };
         let takes = examples.iter().map(|example| &example.take).collect();

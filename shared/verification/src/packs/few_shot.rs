@@ -16,7 +16,7 @@ use super::method::{Observation, Observer, Place};
 use super::mixtures::Shape;
 use super::training::Example;
 use super::{PackError, Random, endpoints};
-use crate::{Claim, PreparedWindow, TypedError, TypedScorer, Window};
+use crate::{Claim, PreparedWindow, Scorer, TypedError, TypedScorer, Window};
 use augment::Variations;
 pub use augment::variations;
 
@@ -46,11 +46,24 @@ impl Encoder {
         let spelled = with_spellings.then(|| self.typed.clone().prepare_encoded(window, encoding));
         (frames.expect("rows have one width"), spelled)
     }
+
+    /// The typed scorer's log-likelihood ratio for each keyword; minus infinity for one that it cannot read.
+    pub(super) fn weigh_spellings(&self, window: &mut dyn PreparedWindow, keywords: &[String]) -> Vec<f64> {
+        let readable =
+            keywords.iter().enumerate().filter(|(_, text)| self.typed.admit(text, &self.language).is_ok());
+        let (indices, claims): (Vec<_>, Vec<_>) =
+            readable.map(|(index, text)| (index, claim(text, None))).unzip();
+        let mut scores = vec![f64::NEG_INFINITY; keywords.len()];
+        for (index, evidence) in indices.into_iter().zip(window.score(&claims)) {
+            scores[index] = evidence.score;
+        }
+        scores
+    }
 }
 
 /// Where the word of a training clip is, in the encoder's frames.
 pub fn speech(samples: &[f32]) -> Place {
-    let frames = endpoints::utterance(&endpoints::levels(samples));
+    let frames = endpoints::GENEROUS.utterance(&endpoints::levels(samples));
     frames.start / 2..frames.end.div_ceil(2)
 }
 

@@ -24,7 +24,9 @@ pub enum PackError {
     Unusable { path: PathBuf, reason: String },
     #[error("the {} method compares keywords with each other, and this pack has only one", .0.name())]
     NoRivals(Method),
-    #[error("the pack was trained on other weights than those of {0}; train it again")]
+    #[error(
+        "the pack was trained through {0}, and these Whisper weights differ; use that model, or train again"
+    )]
     OtherWeights(String),
     #[error(transparent)]
     Whisper(#[from] TypedError),

@@ -96,7 +96,7 @@ impl Observer for PaperModels {
     fn observe(self: Arc<Self>, frames: ArrayView2<'_, f32>) -> Box<dyn Observation> {
         Box::new(PaperObservation {
             inputs: Shape::Gaussian.inputs(self.standardiser.apply(frames).view()),
-            stretches: endpoints::stretches(&levels(frames)),
+            stretches: endpoints::STEADY.stretches(&levels(frames)),
             totals: vec![None; self.models.len()],
             models: self,
         })

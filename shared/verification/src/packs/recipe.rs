@@ -79,8 +79,8 @@ impl FrontEnd {
     /// Where the word is among the frames of a training clip.
     pub(super) fn speech(&self, samples: &[f32], frames: ArrayView2<'_, f32>) -> Range<usize> {
         match self {
-            Self::Paper => endpoints::utterance(&paper::levels(frames)),
-            Self::Fast => endpoints::utterance(&fast::levels(frames)),
+            Self::Paper => endpoints::STEADY.utterance(&paper::levels(frames)),
+            Self::Fast => endpoints::GENEROUS.utterance(&fast::levels(frames)),
             Self::FewShot(_) => few_shot::speech(samples),
         }
     }

@@ -22,7 +22,6 @@ use super::few_shot::{self, FewShotModels};
 use super::paper::PaperModels;
 use super::recipe::{FrontEnd, Models, Take};
 use super::{Pack, Random, endpoints};
-use crate::Scorer;
 
 /// A keyword's clip holds that keyword and nothing else.
 const LONGEST_KEYWORD_CLIP_SECONDS: usize = 10;
@@ -145,11 +144,7 @@ impl Trainer {
         let (mut variations, mut spelled) = (Vec::new(), Vec::new());
         if let (FrontEnd::FewShot(encoder), Some(mut window)) = (&self.front_end, window) {
             variations = few_shot::variations(encoder, samples, self.plan.variations, random);
-            let score = |text: &String| match encoder.typed.admit(text, &encoder.language) {
-                Ok(()) => window.score(&[few_shot::claim(text, None)])[0].score,
-                Err(_) => f64::NEG_INFINITY,
-            };
-            spelled = self.plan.keywords().iter().map(score).collect();
+            spelled = encoder.weigh_spellings(window.as_mut(), self.plan.keywords());
         }
         Example { clip, keyword, text: text.to_owned(), take, variations, spelled }
     }
@@ -172,7 +167,7 @@ impl Trainer {
 
 /// The clip with the first half of its speech backwards, and with the second: two near misses.
 fn half_reversed(samples: &[f32], levels: &[f32]) -> [Vec<f32>; 2] {
-    let speech = endpoints::utterance(levels);
+    let speech = endpoints::GENEROUS.utterance(levels);
     let [start, middle, end] =
         [speech.start, speech.start.midpoint(speech.end), speech.end].map(|frame| frame * HOP);
     [start..middle, middle..end].map(|half| {

@@ -16,7 +16,7 @@ const BATCH: usize = 32;
 /// The log odds by which the right answer should win.
 const MARGIN: f64 = 3.0;
 /// A little frame-by-frame training keeps easy lessons useful, and curbs overfitting.
-const FRAME_WEIGHT: f32 = 0.02;
+const FRAME_WEIGHT: f32 = 0.01;
 const STAY_LEARNING_RATE: f32 = 0.03;
 /// Slopes below this are not worth following.
 const NEGLIGIBLE: f32 = 2e-4;

@@ -19,8 +19,8 @@ use crate::packs::recipe::Take;
 const MARGIN: usize = 20;
 /// The most frames of a neighbouring word on each side.
 const NEIGHBOUR: usize = 25;
-const IMPOSTOR_SHARE: f64 = 0.2;
-const CROWDED_SHARE: f64 = 0.4;
+const IMPOSTOR_SHARE: f64 = 0.35;
+const CROWDED_SHARE: f64 = 0.3;
 /// The share of a word's length that it may lose at its end in running speech. It may lose half that at its start.
 const MOST_SWALLOWED: f32 = 0.25;
 

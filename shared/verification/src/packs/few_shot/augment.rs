@@ -64,7 +64,7 @@ pub fn variations(encoder: &Encoder, samples: &[f32], count: usize, random: &mut
         if kind == Kind::Impostor {
             audio.reverse();
         }
-        let speech = endpoints::utterance(&endpoints::levels(&audio));
+        let speech = endpoints::GENEROUS.utterance(&endpoints::levels(&audio));
         let mut speech = speech.start * HOP..speech.end * HOP;
         if index > 0 {
             let before = surround(&mut audio, &speech, kind, random);
