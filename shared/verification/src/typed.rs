@@ -9,6 +9,7 @@ mod calibration;
 mod forcing;
 mod gate;
 mod greedy;
+mod hearing;
 mod language;
 mod lattice;
 mod mandarin;

@@ -5,6 +5,7 @@
 hints.tsv       words that were said, with loose, missing and far-off times
 phrases.tsv     phrases of three to eight words, and the same with one word replaced
 narrowband.tsv  command words, trimmed and at 8 kHz
+sounds.tsv      phrases that recognisers invent, against synthetic sounds in silence
 """
 
 import csv
@@ -15,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from augment import RATE, Segment
+from augment import RATE, Samples, Segment
 from corpus import listed_audio, read_ctm, read_trials
 from scipy import signal
 
@@ -63,6 +64,34 @@ def narrowband(speech: Path, folder: Path) -> Iterator[Trial]:
             yield folder / f"{Path(row['audio']).stem}.wav", row["term"], "", "", int(row["label"])
 
 
+def synthetic_sound(rng: np.random.Generator) -> Samples:
+    """Beeps, chords, clicks or bursts of noise, as machines and phone lines make."""
+    time = np.arange(int(rng.uniform(1, 4) * RATE)) / RATE
+    if rng.random() < 0.5:
+        wave = [np.sin, signal.square, signal.sawtooth][rng.integers(3)]
+        source = sum(
+            wave(2 * np.pi * 80 * 2**octaves * time) for octaves in rng.uniform(0, 4.5, rng.integers(1, 4))
+        )
+    else:
+        source = signal.lfilter([1], [1, -rng.uniform(0, 0.98)], rng.normal(size=len(time)))
+    period, length = rng.uniform(0.1, 1.5), 10 ** rng.uniform(-4, 0.3)
+    phase = (time + rng.uniform(0, period)) % period
+    samples = source * (phase < length if rng.random() < 0.5 else np.exp(-phase / length))
+    hiss = rng.normal(size=len(time)) * rng.choice([0, 1e-4, 3e-3])
+    return samples / (np.abs(samples).max() + 1e-9) * 10 ** rng.uniform(-1.5, -0.1) + hiss
+
+
+def sounds(speech: Path, folder: Path) -> Iterator[Trial]:
+    folder.mkdir(exist_ok=True)
+    rng, terms = (
+        np.random.default_rng(0),
+        sorted({row["term"] for row in read_trials(speech / "noise.train.tsv")}),
+    )
+    for path in (folder / f"sound-{index}.wav" for index in range(150)):
+        soundfile.write(path, synthetic_sound(rng), RATE)
+        yield from ((path, term, "", "", 0) for term in terms)
+
+
 def write(path: Path, trials: Iterator[Trial]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file, delimiter="\t", lineterminator="\n")
@@ -81,6 +110,7 @@ def main(speech: Path, output: Path) -> None:
         trials = (trial for clip in clips for trial in derive(clip, words[clip.stem], vocabulary))
         write(output / f"{derive.__name__}.tsv", trials)
     write(output / "narrowband.tsv", narrowband(speech, output / "narrowband"))
+    write(output / "sounds.tsv", sounds(speech, output / "sounds"))
 
 
 if __name__ == "__main__":

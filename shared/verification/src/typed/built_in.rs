@@ -20,7 +20,7 @@ static BUILT_IN: [BuiltIn; 3] = [
         name: "whisper-base",
         fingerprint: "078bc6ac",
         width: 512,
-        phone_head: None,
+        phone_head: Some(include_bytes!("../../models/whisper-base.phones.safetensors")),
         calibration: include_str!("../../models/whisper-base.calibration.json"),
     },
     BuiltIn {

@@ -33,6 +33,14 @@ pub(super) struct Setting<'a> {
     pub is_english: bool,
 }
 
+impl Setting<'_> {
+    /// Whisper says both that nobody speaks and that it would caption a sound. On the train
+    /// lists this holds for three in five clips of noise, and for one in a thousand true terms.
+    pub fn is_only_sounds(&self) -> bool {
+        self.no_speech > -0.3 && self.caption > -1.0
+    }
+}
+
 /// Spreads log probabilities out near zero, where a nat matters most.
 fn spread(log_probability: f32) -> f32 {
     -(0.3 - log_probability.clamp(2.0 * IMPOSSIBLE, 0.0)).ln()

@@ -60,7 +60,9 @@ impl PhonePath {
 /// The head's states for one way of saying a term, with a pause allowed between words.
 pub(super) fn states(sounds: &[Sound]) -> Option<Vec<usize>> {
     let of_sound = |sound: &Sound| match sound {
-        Sound::Phone(phone) => Some(vec![2 * phone.index(), 2 * phone.index() + 1]),
+        Sound::Phone(phone) | Sound::GuessedVowel(phone) => {
+            Some(vec![2 * phone.index(), 2 * phone.index() + 1])
+        }
         Sound::Gap => Some(vec![SILENCE]),
         Sound::Letter(_) => None,
     };

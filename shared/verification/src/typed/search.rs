@@ -5,10 +5,11 @@ use std::sync::Arc;
 use saidso_types::Span;
 
 use super::gate::Gate;
+use super::hearing::{Hearing, Weighed};
 use super::lattice::START;
 use super::phone_path::spans_above;
 use super::term::Term;
-use super::window::{Hearing, TypedWindow, Weighed};
+use super::window::TypedWindow;
 use crate::{Claim, Hit};
 
 /// A place is worth weighing where the term's first token is at least this likely.

@@ -1,6 +1,6 @@
 //! Text as sounds, so that a term and a transcript compare whatever their spelling.
 
-use saidso_phonetics::{Phone, fold, pronounce_word, readings};
+use saidso_phonetics::{Phone, Pronunciation, Source, fold, pronounce_word, readings};
 
 use super::language::Writing;
 use super::mandarin;
@@ -12,6 +12,8 @@ const MOST_WAYS: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sound {
     Phone(Phone),
+    /// A vowel guessed from the spelling of a longer word. Spelling does not show which vowels are reduced.
+    GuessedVowel(Phone),
     /// Stands in for a phone where we cannot pronounce the text.
     Letter(char),
     /// Between two words.
@@ -21,10 +23,17 @@ pub(super) enum Sound {
 impl Sound {
     /// From 0 for the same sound to 1.
     pub fn distance(self, other: Self) -> f32 {
-        match (self, other) {
-            _ if self == other => 0.0,
-            (Self::Phone(left), Self::Phone(right)) => 0.3 + 0.7 * left.distance(right),
-            _ => 1.0,
+        let Some((left, right)) = self.phone().zip(other.phone()) else { return f32::from(self != other) };
+        let reduces_to =
+            |sound: Self, phone: Phone| matches!((sound, phone.name()), (Self::GuessedVowel(_), "AH" | "IH"));
+        let is_same = left == right || reduces_to(self, right) || reduces_to(other, left);
+        if is_same { 0.0 } else { 0.3 + 0.7 * left.distance(right) }
+    }
+
+    fn phone(self) -> Option<Phone> {
+        match self {
+            Self::Phone(phone) | Self::GuessedVowel(phone) => Some(phone),
+            Self::Letter(_) | Self::Gap => None,
         }
     }
 }
@@ -41,7 +50,7 @@ pub(super) fn ways_to_say(text: &str, writing: Writing) -> Vec<Vec<Sound>> {
             let units = characters.chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_alphabetic());
             in_turn(units.map(|unit| match mandarin::phones(unit[0]) {
                 ways if ways.is_empty() => english_word(&String::from_iter(unit)),
-                ways => ways.iter().map(|way| as_sounds(way)).collect(),
+                ways => ways.into_iter().map(|way| way.into_iter().map(Sound::Phone).collect()).collect(),
             }))
         }
         Writing::Spaced | Writing::Unspaced => vec![letters(&fold(text))],
@@ -56,14 +65,16 @@ pub(super) fn ways_to_say(text: &str, writing: Writing) -> Vec<Vec<Sound>> {
 }
 
 fn english_word(word: &str) -> Vec<Vec<Sound>> {
-    match pronounce_word(word) {
-        Ok(ways) => ways.iter().map(|(way, _)| as_sounds(way.phones())).collect(),
-        Err(_) => vec![letters(word)],
-    }
-}
-
-fn as_sounds(phones: &[Phone]) -> Vec<Sound> {
-    phones.iter().copied().map(Sound::Phone).collect()
+    let Ok(ways) = pronounce_word(word) else { return vec![letters(word)] };
+    let of_way = |(way, source): &(Pronunciation, Source)| {
+        let is_unsure =
+            *source == Source::Guessed && way.phones().iter().filter(|phone| phone.is_vowel()).count() > 1;
+        let sound = |&phone: &Phone| {
+            if is_unsure && phone.is_vowel() { Sound::GuessedVowel(phone) } else { Sound::Phone(phone) }
+        };
+        way.phones().iter().map(sound).collect()
+    };
+    ways.iter().map(of_way).collect()
 }
 
 fn letters(text: &str) -> Vec<Sound> {
