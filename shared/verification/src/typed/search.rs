@@ -18,7 +18,7 @@ const FIRST_TOKEN: f32 = -6.0;
 const PHONE_FIT: f32 = -8.0;
 const PHONE_FIT_A_SOUND: f32 = -2.5;
 /// A place that won against all others is flattered by its score, next to one that a recogniser named.
-const SELECTION_PENALTY: f64 = 1.5;
+const SELECTION_PENALTY: f64 = 1.0;
 /// Hits below this score are not reported even as rejected.
 const WEAKEST_HIT: f64 = -4.0;
 
