@@ -4,13 +4,16 @@
 
 hints.tsv       words that were said, with loose, missing and far-off times
 phrases.tsv     phrases of three to eight words, and the same with one word replaced
-narrowband.tsv  command words, trimmed and at 8 kHz
+words.tsv       lone words of the whole command vocabulary, each against some of the others
+narrowband.tsv  the same, trimmed and at 8 kHz
 sounds.tsv      phrases that recognisers invent, against synthetic sounds in silence
 """
 
 import csv
+import json
 import random
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,6 +22,8 @@ import soundfile
 from augment import RATE, Samples, Segment
 from corpus import listed_audio, read_ctm, read_trials
 from scipy import signal
+
+CLIPS_A_WORD = 16
 
 Trial = tuple[Path, str, float | str, float | str, int]
 
@@ -51,17 +56,24 @@ def phrases(audio: Path, words: list[Segment], others: list[str]) -> Iterator[Tr
     yield audio, " ".join(names), start, end, 0
 
 
-def narrowband(speech: Path, folder: Path) -> Iterator[Trial]:
+def trimmed_at_8_khz(audio: Path, folder: Path) -> Path:
+    samples = signal.resample_poly(soundfile.read(audio)[0], RATE // 2, RATE)
+    power = np.convolve(samples**2, np.ones(160), "same")
+    loud = np.flatnonzero(power > power.max() / 1000)
     folder.mkdir(exist_ok=True)
-    chosen = set(listed_audio(speech / "commands.train.tsv")[::2])
-    for name in chosen:
-        samples = signal.resample_poly(soundfile.read(speech / name)[0], RATE // 2, RATE)
-        power = np.convolve(samples**2, np.ones(160), "same")
-        loud = np.flatnonzero(power > power.max() / 1000)
-        soundfile.write(folder / f"{Path(name).stem}.wav", samples[loud[0] : loud[-1]].clip(-1, 1), RATE // 2)
-    for row in read_trials(speech / "commands.train.tsv"):
-        if row["audio"] in chosen:
-            yield folder / f"{Path(row['audio']).stem}.wav", row["term"], "", "", int(row["label"])
+    soundfile.write(path := folder / f"{audio.stem}.wav", samples[loud[0] : loud[-1]].clip(-1, 1), RATE // 2)
+    return path
+
+
+def lone_words(speech: Path, narrowband_folder: Path | None = None) -> Iterator[Trial]:
+    clips = defaultdict(list)
+    for row in map(json.loads, (speech / "commands.train.jsonl").read_text().splitlines()):
+        clips[row["text"]].append(speech / row["audio_filepath"])
+    for word, paths in clips.items():
+        for path in random.sample(paths, min(len(paths), CLIPS_A_WORD)):
+            audio = trimmed_at_8_khz(path, narrowband_folder) if narrowband_folder else path
+            terms = dict.fromkeys([word, *random.sample(list(clips), 10)])
+            yield from ((audio, term, "", "", int(term == word)) for term in terms)
 
 
 def synthetic_sound(rng: np.random.Generator) -> Samples:
@@ -109,7 +121,8 @@ def main(speech: Path, output: Path) -> None:
     for derive in hints, phrases:
         trials = (trial for clip in clips for trial in derive(clip, words[clip.stem], vocabulary))
         write(output / f"{derive.__name__}.tsv", trials)
-    write(output / "narrowband.tsv", narrowband(speech, output / "narrowband"))
+    write(output / "narrowband.tsv", lone_words(speech, output / "narrowband"))
+    write(output / "words.tsv", lone_words(speech))
     write(output / "sounds.tsv", sounds(speech, output / "sounds"))
 
 
