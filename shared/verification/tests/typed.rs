@@ -1,5 +1,7 @@
 //! Typed terms on the default model, with the synthetic clips of `tests/audio`.
 
+#![cfg(test)]
+
 use std::sync::{Arc, LazyLock};
 
 use rand::rngs::Xoshiro256PlusPlus;

@@ -1,5 +1,7 @@
 //! The int8 model against float32 numbers from Hugging Face transformers (`reference/logits.py`).
 
+#![cfg(test)]
+
 use std::sync::{Arc, LazyLock};
 
 use saidso_audio::{SAMPLE_RATE, read_clip};
