@@ -88,6 +88,10 @@ impl Stream {
                 // With nothing to wait for, only more input can help.
                 event = input.next(), if has_room || !is_busy => match event.transpose() {
                     Some(event) => {
+                        // A few bytes stand for seconds of silence, so a run of gaps must not hold the thread.
+                        if let Ok(Event::Gap(_)) = event {
+                            tokio::task::yield_now().await;
+                        }
                         if let Err(fault) = event.and_then(|event| self.apply(event)) {
                             return Ok(Err(fault));
                         }

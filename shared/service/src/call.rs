@@ -119,18 +119,19 @@ impl Gate {
         kind: Kind,
         peer: Peer,
         span: &tracing::Span,
-    ) -> Result<(Caller, Option<Reservation>), Status> {
+    ) -> Result<(Caller, Reservation), Status> {
         // Load balancers check health without a token, and must get an answer from a full server.
         let client = match &self.tokens {
             Some(tokens) if kind != Kind::Health => tokens.authenticate(headers)?,
             _ => peer.client,
         };
         span.record("client", &*client.name);
-        let slot = match kind {
-            Kind::Health => None,
-            Kind::Unary => Some(self.ledger.reserve(&client, Resource::Calls, 1)?),
-            Kind::Stream => Some(self.ledger.reserve(&client, Resource::Streams, 1)?),
+        let resource = match kind {
+            Kind::Health => Resource::HealthChecks,
+            Kind::Unary => Resource::Calls,
+            Kind::Stream => Resource::Streams,
         };
+        let slot = self.ledger.reserve(&client, resource, 1)?;
         let timeout = headers.get("grpc-timeout").and_then(|value| parse_timeout(value.to_str().ok()?));
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         Ok((Caller { client, deadline, draining: peer.draining, ledger: Arc::clone(&self.ledger) }, slot))

@@ -13,6 +13,7 @@ pub(crate) enum Resource {
     Streams,
     Calls,
     BufferBytes,
+    HealthChecks,
 }
 
 impl Resource {
@@ -21,6 +22,7 @@ impl Resource {
             Self::Streams => "streams",
             Self::Calls => "calls",
             Self::BufferBytes => "buffer_bytes",
+            Self::HealthChecks => "health_checks",
         }
     }
 
@@ -29,6 +31,8 @@ impl Resource {
             Self::Streams => limits.max_streams,
             Self::Calls => limits.max_calls,
             Self::BufferBytes => limits.max_buffer_mib.saturating_mul(1 << 20),
+            // A watch for each service on every connection.
+            Self::HealthChecks => limits.max_connections.saturating_mul(2),
         }
     }
 }
@@ -51,7 +55,7 @@ pub struct Reservation {
 
 impl Ledger {
     pub fn new(limits: Limits) -> Arc<Self> {
-        for resource in [Resource::Streams, Resource::Calls, Resource::BufferBytes] {
+        for resource in [Resource::Streams, Resource::Calls, Resource::BufferBytes, Resource::HealthChecks] {
             metrics::gauge!("saidso_limit", "resource" => resource.name())
                 .set(resource.limit(&limits) as f64);
             in_use(resource).set(0);

@@ -65,6 +65,28 @@ async fn a_client_at_its_quota_leaves_room_for_others() {
     open(SECOND).await.unwrap();
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn health_needs_no_token_and_its_watches_are_bounded() {
+    let folder = TempDir::new().unwrap();
+    let tokens = folder.path().join("tokens");
+    write(&tokens, FIRST).unwrap();
+    let server = verifier(&["--token-file", text(&tokens), "--max-connections", "2"]);
+    let mut health = HealthClient::new(Endpoint::from_shared(server.url()).unwrap().connect_lazy());
+    let mut watches = Vec::new();
+    for _ in 0..4 {
+        watches.push(health.watch(HealthCheckRequest::default()).await.unwrap());
+    }
+    assert_refused(
+        &health.watch(HealthCheckRequest::default()).await.unwrap_err(),
+        Code::ResourceExhausted,
+        "FULL",
+    );
+    assert_eq!(
+        (outcome(with_token(&server, &folder, FIRST)).await, server.admin("/readyz").0),
+        (Ok(()), 200)
+    );
+}
+
 /// An authority's certificate, and a certificate and key that it issued for 127.0.0.1.
 fn issue(folder: &TempDir, name: &str) -> [PathBuf; 3] {
     let mut authority = CertificateParams::default();

@@ -16,7 +16,7 @@ use super::methods::{Kind, Method};
 use crate::{Reservation, telemetry};
 
 type Cutoff = Pin<Box<dyn Future<Output = Status> + Send>>;
-type Held = (Option<Reservation>, MessageMemory);
+type Held = (Reservation, MessageMemory);
 
 /// Writes the call's metrics and log line when dropped.
 /// Status messages may quote a term, so only codes are recorded.
