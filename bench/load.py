@@ -93,7 +93,7 @@ def overload(bench: Bench) -> None:
     idle = bench.load("calls --rate 5 --duration 4", server)
     capacity = idle["answered"] / idle["server_cpu_seconds"]
     for multiple in (1, 1.5, 5):
-        bench.load(f"calls --rate {multiple * capacity:.0f} --duration 15", server)
+        bench.load(f"calls --rate {multiple * capacity:.0f} --duration 10", server)
 
 
 def flood(bench: Bench) -> None:
@@ -110,7 +110,7 @@ def latency(bench: Bench) -> None:
     server = Server(bench, "--threads", "1")
     for utterances in ("", "--utterances"):
         rhythm = f"--every 12 --chunk 0.5 {utterances}"
-        idle = bench.load(f"streams --streams 1 --duration 600 --speed 40 {rhythm}", server)
+        idle = bench.load(f"streams --streams 1 --duration 600 --speed 60 {rhythm}", server)
         half = idle["verdicts"] / idle["server_cpu_seconds"] / 2
         bench.load(f"streams --streams {half * 12 / 2:.0f} --duration 56 --speed 2 {rhythm}", server)
 
