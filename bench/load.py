@@ -97,7 +97,7 @@ def overload(bench: Bench) -> None:
 
 
 def flood(bench: Bench) -> None:
-    """Streams that ask for all that one thread can answer, then five times as many."""
+    """Streams that ask for more than one thread can answer, then five times as many."""
     server = Server(bench, "--threads", "1")
     for streams, duration in ((8, 250), (40, 58)):
         bench.load(
