@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 const STRENGTH_STEPS: usize = 50;
+/// A choice, not a measurement: a little under half, so that a wake phrase outranks its main word.
+const PHRASE_SHARE: f32 = 0.45;
 /// The share of measured rates that fall below the interval, and the share that fall above it.
 const TAIL: f32 = 0.1;
 const MOST_BINS: usize = 12;
@@ -41,9 +43,9 @@ impl Strengths {
     }
 
     /// A phrase stands with words that have about half its error rate: it is far less often heard by
-    /// chance. The scale is that of the rate for each word of a two-word phrase.
+    /// chance.
     pub fn of(&self, rate: f32, is_phrase: bool) -> u32 {
-        let rate = if is_phrase { 1.0 - (1.0 - rate).sqrt() } else { rate };
+        let rate = if is_phrase { 1.0 - (1.0 - rate).powf(PHRASE_SHARE) } else { rate };
         self.0.at(rate).round() as u32
     }
 }

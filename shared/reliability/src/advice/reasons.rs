@@ -96,7 +96,6 @@ fn familiarity(reasons: &mut Reasons, model: &Model, word: &SpokenWord, is_own_p
         _ if usage.is_name() => {
             reasons.hurts(format!("\"{text}\" is usually a name, and names are often misspelled."))
         }
-        _ if usage.is_function_word() => {}
         _ if in_domain == Some(0.0) => {
             reasons.hurts(format!("\"{text}\" never occurs in your field's text."))
         }

@@ -8,6 +8,9 @@ use saidso_phonetics::{Lexicon, is_number_word, readings};
 
 const FILLERS: [&str; 13] =
     ["uh", "um", "er", "erm", "ah", "eh", "hm", "hmm", "mm", "mmm", "mhm", "uhm", "umm"];
+/// Transcribers write these either way.
+const SLURS: [(&str, &str); 4] =
+    [("gonna", "going to"), ("wanna", "want to"), ("gotta", "got to"), ("ok", "okay")];
 const ORDINALS: [&str; 8] = ["first", "second", "third", "fifth", "eighth", "ninth", "twelfth", "twentieth"];
 /// Part of a number when they follow one.
 const UNITS: [&str; 5] = ["percent", "dollar", "dollars", "cent", "cents"];
@@ -81,9 +84,10 @@ impl Vocabulary {
         let mut tokens = Vec::with_capacity(spoken.len());
         for (at, &token) in spoken.iter().enumerate() {
             let continues_number = || {
-                let is_inside = spoken.get(at + 1) == Some(&Token::NUMBER);
-                let text = self.text(token);
-                token == Token::NUMBER || UNITS.contains(&text) || (is_inside && JOINERS.contains(&text))
+                let (text, next) = (self.text(token), spoken.get(at + 1).copied());
+                let is_inside = next == Some(Token::NUMBER) && JOINERS.contains(&text);
+                let is_per_cent = text == "per" && next.is_some_and(|next| self.text(next) == "cent");
+                token == Token::NUMBER || UNITS.contains(&text) || is_inside || is_per_cent
             };
             if tokens.last() != Some(&Token::NUMBER) || !continues_number() {
                 tokens.push(token);
@@ -100,6 +104,7 @@ impl Vocabulary {
             return vec![Token::UNSURE];
         }
         let reading = readings(written).into_iter().next().unwrap_or_default();
+        let reading = SLURS.iter().find(|slur| slur.0 == reading).map_or(reading.as_str(), |slur| slur.1);
         let words = reading.split_whitespace().filter(|word| !FILLERS.contains(word));
         words.map(|word| if is_numeric(word) { Token::NUMBER } else { self.intern(american(word)) }).collect()
     }
@@ -129,15 +134,10 @@ fn american(word: &str) -> String {
             })
         })
     };
-    let rules = BRITISH_SPELLINGS
-        .iter()
-        .filter(|(british, _)| word.len() >= SHORTEST_BRITISH && word[2..].contains(british));
-    match word {
-        "ok" => "okay".into(),
-        _ if !word.is_ascii() => word.into(),
-        _ => rules
-            .map(|(british, american)| word.replace(british, american))
-            .find(is_variant)
-            .unwrap_or_else(|| word.into()),
-    }
+    let can_be_british = word.len() >= SHORTEST_BRITISH && word.is_ascii();
+    let rules = BRITISH_SPELLINGS.iter().filter(|(british, _)| can_be_british && word[2..].contains(british));
+    rules
+        .map(|(british, american)| word.replace(british, american))
+        .find(is_variant)
+        .unwrap_or_else(|| word.into())
 }

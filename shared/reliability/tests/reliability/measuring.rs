@@ -43,6 +43,8 @@ fn differences_of_style_are_not_errors() {
             "we made $2.5 million in Q3 2020",
             "we made two point five million dollars in q three twenty twenty",
         ),
+        ("OK, it's gonna be 5%", "okay it's going to be five per cent"),
+        ("a 日本語の言葉", "a 日本語の言葉"),
         ("up 7% on the 1st", "up seven percent on the first"),
         ("long-term health care in the U.S.", "long term healthcare in the us"),
         ("the colour of the centre we organised", "the color of the center we organized"),
