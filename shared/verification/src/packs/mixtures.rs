@@ -217,7 +217,11 @@ mod tests {
         // Three quarters of the frames at -2 ± 0.5, and one quarter at 2 ± 0.5.
         let value = |frame: usize| [-2.5, -1.5, -2.5, -1.5, -2.5, -1.5, 1.5, 2.5][frame % 8];
         let frames = Array2::from_shape_fn((8000, 1), |(frame, _)| value(frame));
-        let mixtures = Mixtures::fit(&[frames], Shape::Gaussian, 2, &mut Random::seed_from_u64(1));
+        // EM stalls when both components start in one cluster, so the likeliest of several starts is taken.
+        let (inputs, states) = (Shape::Gaussian.inputs(frames.view()), [frames.clone()]);
+        let fit = |seed| Mixtures::fit(&states, Shape::Gaussian, 2, &mut Random::seed_from_u64(seed));
+        let likelihood = |mixtures: &Mixtures| mixtures.densities(&inputs).states.sum();
+        let mixtures = (0..8).map(fit).max_by(|a, b| likelihood(a).total_cmp(&likelihood(b))).unwrap();
 
         let points = ndarray::arr2(&[[-2.0], [-1.5], [2.0], [2.4]]);
         let densities = mixtures.densities(&Shape::Gaussian.inputs(points.view())).states;

@@ -42,7 +42,12 @@ impl Sound {
 pub(super) fn ways_to_say(text: &str, writing: Writing) -> Vec<Vec<Sound>> {
     let ways = match writing {
         Writing::English => {
-            readings(text).iter().flat_map(|reading| in_turn(reading.split(' ').map(english_word))).collect()
+            // Every reading gets a place before any gets a second.
+            let of_reading =
+                |reading: &String| in_turn(reading.split(' ').map(english_word)).into_iter().enumerate();
+            let mut ranked: Vec<_> = readings(text).iter().flat_map(of_reading).collect();
+            ranked.sort_by_key(|(rank, _)| *rank);
+            ranked.into_iter().map(|(_, way)| way).collect()
         }
         Writing::Mandarin => {
             let folded = fold(text);
