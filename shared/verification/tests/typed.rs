@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use saidso_audio::{SAMPLE_RATE, read_clip};
 use saidso_types::{Decision, Finding, Hypothesis};
-use saidso_verification::{DEFAULT_MODEL, SessionConfig, TypedScorer, verify_clip};
+use saidso_verification::{Claim, DEFAULT_MODEL, Scorer, SessionConfig, TypedScorer, Window, verify_clip};
 
 const SECOND: usize = SAMPLE_RATE as usize;
 
@@ -128,4 +128,14 @@ fn a_score_does_not_depend_on_the_other_hypotheses() {
     let samples = clip("commands");
     let together = verify(&samples, ["fall speed", "forward", "foreword march"].map(term));
     assert_eq!(verify(&samples, [term("fall speed")])[0], together[0]);
+}
+
+#[test]
+fn a_search_tells_common_homophones_apart_in_a_sentence() {
+    let samples = clip("homophones");
+    let window = Window { samples: &samples, source_rate: SAMPLE_RATE, language: "en" };
+    let claims = ["by", "buy"].map(|text| Claim { term: text.to_owned(), ..Claim::default() });
+    let hits = SCORER.clone().prepare(window).search(&claims);
+    let accepted = hits.iter().filter(|hit| hit.evidence.score > 0.0);
+    assert_eq!(Vec::from_iter(accepted.map(|hit| hit.claim)), [0], "{hits:?}");
 }

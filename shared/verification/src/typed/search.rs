@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use saidso_phonetics::{Lexicon, fold, readings};
 use saidso_types::Span;
 
 use super::gate::Gate;
@@ -14,16 +15,24 @@ use crate::{Claim, Hit};
 
 /// A place is worth weighing where the term's first token is at least this likely.
 const FIRST_TOKEN: f32 = -6.0;
+/// The phones find most places, so beside them the token only covers for their mistakes.
+const FIRST_TOKEN_BESIDE_PHONES: f32 = -1.5;
 /// Or where its phones fit at least this well, with an allowance for each.
 const PHONE_FIT: f32 = -8.0;
 const PHONE_FIT_A_SOUND: f32 = -2.5;
 /// A place that won against all others is flattered by its score, next to one that a recogniser named.
 const SELECTION_PENALTY: f64 = 1.0;
+const ANOTHER_WORD_PENALTY: f64 = 4.0;
+/// The least log frequency of a word that Whisper knows well.
+const COMMON_WORD: f32 = -11.0;
+/// Fewer words than this give no context to tell homophones apart by.
+const SENTENCE_WORDS: usize = 4;
 /// Hits below this score are not reported even as rejected.
 const WEAKEST_HIT: f64 = -4.0;
 
 pub(super) fn search(window: &mut TypedWindow, claims: &[Claim]) -> Vec<Hit> {
     let Some(hearing) = &window.hearing else { return Vec::new() };
+    let is_sentence = hearing.transcript.words.len() >= SENTENCE_WORDS;
     let (mut owners, mut requests): (Vec<usize>, Vec<(Arc<Term>, Gate)>) = Default::default();
     for (index, claim) in claims.iter().enumerate() {
         let term = window.term(&claim.term, &claim.spellings);
@@ -35,6 +44,11 @@ pub(super) fn search(window: &mut TypedWindow, claims: &[Claim]) -> Vec<Hit> {
     let weighed = owners.into_iter().zip(window.weigh(&requests));
     let found = weighed.map(|(claim, Weighed { mut evidence, .. })| {
         evidence.score -= SELECTION_PENALTY;
+        if is_sentence
+            && evidence.matched.as_ref().is_some_and(|matched| is_another_word(&claims[claim], matched))
+        {
+            evidence.score -= ANOTHER_WORD_PENALTY;
+        }
         Hit { claim, evidence }
     });
     let mut found: Vec<Hit> =
@@ -46,19 +60,29 @@ pub(super) fn search(window: &mut TypedWindow, claims: &[Claim]) -> Vec<Hit> {
     of_one_term.flat_map(|hits| apart(ranked(hits), |hit| hit.evidence.span.unwrap_or_default())).collect()
 }
 
-/// Where the phones fit, or without phones where the decoder could start the term. Higher numbers are better.
+/// Where the phones fit, and where the decoder could start the term. Higher numbers are better.
 fn candidates(term: &Term, hearing: &Hearing) -> Vec<(f32, Span)> {
     let Hearing { tree, transcript, phones, .. } = hearing;
-    if !phones.is_empty() && !term.phone_states.is_empty() {
-        let bar = PHONE_FIT + PHONE_FIT_A_SOUND * term.sound_count() as f32;
-        return term.phone_states.iter().flat_map(|states| spans_above(states, phones, bar)).collect();
-    }
+    let bar = PHONE_FIT + PHONE_FIT_A_SOUND * term.sound_count() as f32;
+    let by_phones = term.phone_states.iter().flat_map(|states| spans_above(states, phones, bar));
+
+    let has_phones = !phones.is_empty() && !term.phone_states.is_empty();
+    let least = if has_phones { FIRST_TOKEN_BESIDE_PHONES } else { FIRST_TOKEN };
     let edges = transcript.places.iter().enumerate().filter(|(_, place)| place.is_edge);
     let starts = edges.map(|(index, place)| {
         let firsts = term.steps[START].iter().map(|step| tree.log_probability(place.node, step.token));
         (firsts.fold(f32::MIN, f32::max), transcript.span(index, term.token_count))
     });
-    starts.filter(|(log_probability, _)| *log_probability > FIRST_TOKEN).collect()
+    starts.filter(|(log_probability, _)| *log_probability > least).chain(by_phones).collect()
+}
+
+/// Whether Whisper wrote one common word where another was asked for. They sound the same, but in a
+/// sentence it can tell "there" from "their", and whoever searches for one does not want the other.
+fn is_another_word(claim: &Claim, matched: &str) -> bool {
+    let is_common = |word: &str| Lexicon::english().log_frequency(word) > COMMON_WORD;
+    let (term, matched) = (fold(&claim.term), fold(matched));
+    let is_asked_for = term == matched || claim.spellings.iter().any(|spelling| fold(spelling) == matched);
+    !is_asked_for && is_common(&term) && is_common(&matched) && readings(&term) != readings(&matched)
 }
 
 /// The best of each cluster of overlapping things.
