@@ -29,12 +29,7 @@ class AsyncClient:
         tls: grpc.ChannelCredentials | None = None,
         timeout: float | None = None,
     ) -> None:
-        (target, tls), options = _connection.address(target, tls), _connection.CHANNEL_OPTIONS
-        self._channel = (
-            grpc.aio.secure_channel(target, tls, options)
-            if tls
-            else grpc.aio.insecure_channel(target, options)
-        )
+        self._channel: grpc.aio.Channel = _connection.channel(grpc.aio, target, tls)
         self._verifier = UtteranceVerificationServiceStub(self._channel)
         self._predictor = TermReliabilityServiceStub(self._channel)
         self._metadata, self._timeout = _connection.metadata(token), timeout

@@ -30,10 +30,7 @@ class Client:
         tls: grpc.ChannelCredentials | None = None,
         timeout: float | None = None,
     ) -> None:
-        (target, tls), options = _connection.address(target, tls), _connection.CHANNEL_OPTIONS
-        self._channel = (
-            grpc.secure_channel(target, tls, options) if tls else grpc.insecure_channel(target, options)
-        )
+        self._channel: grpc.Channel = _connection.channel(grpc, target, tls)
         self._verifier = UtteranceVerificationServiceStub(self._channel)
         self._predictor = TermReliabilityServiceStub(self._channel)
         self._metadata, self._timeout = _connection.metadata(token), timeout

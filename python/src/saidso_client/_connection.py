@@ -1,6 +1,8 @@
 """How both clients reach a server."""
 
 import os
+from types import ModuleType
+from typing import Any
 
 import grpc
 
@@ -18,11 +20,14 @@ CHANNEL_OPTIONS: list[tuple[str, int | str]] = [
 ]
 
 
-def address(target: str, tls: grpc.ChannelCredentials | None) -> tuple[str, grpc.ChannelCredentials | None]:
-    """Accept the URLs of `saidso --server` as well as gRPC's own targets."""
+def channel(api: ModuleType, target: str, tls: grpc.ChannelCredentials | None) -> Any:
+    """A channel of `grpc` or `grpc.aio`, to a URL of `saidso --server` or one of gRPC's own targets."""
     if target.startswith("https://"):
-        return target.removeprefix("https://").rstrip("/"), tls or grpc.ssl_channel_credentials()
-    return target.removeprefix("http://").rstrip("/"), tls
+        target, tls = target.removeprefix("https://"), tls or grpc.ssl_channel_credentials()
+    target = target.removeprefix("http://").rstrip("/")
+    if tls:
+        return api.secure_channel(target, tls, CHANNEL_OPTIONS)
+    return api.insecure_channel(target, CHANNEL_OPTIONS)
 
 
 def metadata(token: str | None) -> tuple[tuple[str, str], ...]:

@@ -80,3 +80,8 @@ pub struct Hit {
     pub claim: usize,
     pub evidence: Evidence,
 }
+
+/// The code for a tag such as `en`, `EN` or `zh-TW`.
+pub(crate) fn language_code(tag: &str) -> String {
+    tag.split(['-', '_']).next().unwrap_or_default().trim().to_lowercase()
+}

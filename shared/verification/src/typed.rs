@@ -42,6 +42,7 @@ pub use self::measurements::Measurements;
 use self::phone_head::PhoneHead;
 use self::term::Term;
 use self::window::TypedWindow;
+use crate::scorer::language_code;
 use crate::{Description, PreparedWindow, Scorer, Window};
 
 pub const DEFAULT_MODEL: &str = "whisper-tiny";
@@ -162,7 +163,7 @@ impl Scorer for TypedScorer {
     }
 
     fn admit(&self, term: &str, language: &str) -> Result<(), Failure> {
-        if self.model.vocabulary().prompt(&language::code(language)).is_none() {
+        if self.model.vocabulary().prompt(&language_code(language)).is_none() {
             let name = &self.description.name;
             return Err(Failure::invalid(format!(
                 "{name} does not know the language {language:?}; use a code such as en or zh"

@@ -87,7 +87,7 @@ impl SessionConfig {
 
     /// Reduces a tag such as `en-US` to the scorer's code for that language.
     pub(super) fn settle_language(&mut self, scorer: &Description) -> Result<(), Failure> {
-        let code = self.language.split(['-', '_']).next().unwrap_or_default().trim().to_lowercase();
+        let code = crate::scorer::language_code(&self.language);
         if !scorer.languages.is_empty() && !scorer.languages.contains(&code) {
             return Err(Failure::invalid(format!(
                 "{} does not know the language {:.20}; it knows {}",

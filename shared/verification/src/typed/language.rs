@@ -23,8 +23,3 @@ impl Writing {
         matches!(self, Self::English | Self::Spaced)
     }
 }
-
-/// Whisper's code for a tag such as `en`, `EN` or `zh-TW`.
-pub(super) fn code(tag: &str) -> String {
-    tag.split(['-', '_']).next().unwrap_or(tag).to_ascii_lowercase()
-}

@@ -17,7 +17,7 @@ use crate::{Claim, Hit};
 const FIRST_TOKEN: f32 = -6.0;
 /// The phones find most places, so beside them the token only covers for their mistakes.
 const FIRST_TOKEN_BESIDE_PHONES: f32 = -1.5;
-/// Or where its phones fit at least this well, with an allowance for each.
+/// A place is also worth weighing where the phones fit at least this well, with an allowance for each.
 const PHONE_FIT: f32 = -8.0;
 const PHONE_FIT_A_SOUND: f32 = -2.5;
 /// A place that won against all others is flattered by its score, next to one that a recogniser named.

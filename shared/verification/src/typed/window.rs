@@ -8,8 +8,9 @@ use saidso_whisper::{Encoding, on_one_thread};
 use super::TypedScorer;
 use super::gate::Gate;
 use super::hearing::{Hearing, SUREST, Weighed};
-use super::language::{self, Writing};
+use super::language::Writing;
 use super::term::Term;
+use crate::scorer::language_code;
 use crate::{Claim, Evidence, Hit, PreparedWindow, Window};
 
 /// A window whose samples all stay below this, about three bits of sixteen, is not worth encoding.
@@ -27,7 +28,7 @@ pub(super) struct TypedWindow {
 impl TypedWindow {
     /// `encoding` is that of the window's samples, if the caller has it already.
     pub fn new(scorer: Arc<TypedScorer>, window: Window<'_>, encoding: Option<Encoding>) -> Self {
-        let language = language::code(window.language);
+        let language = language_code(window.language);
         let writing = Writing::of(&language);
         let peak = window.samples.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
         let prompt = scorer.model.vocabulary().prompt(&language).filter(|_| peak > SILENT_PEAK);
