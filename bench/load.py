@@ -14,16 +14,17 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import IO
 
 Figures = dict[str, float]
+Process = subprocess.Popen[str]
 
 
 class Server:
     def __init__(self, bench: "Bench", *flags: str, listen: str = "127.0.0.1:0") -> None:
         log = bench.cleanup.enter_context(tempfile.NamedTemporaryFile("w"))
         ports = ["--listen", listen, "--admin-listen", "127.0.0.1:0"]
-        command = [bench.binaries / "verifier-svc", *ports, *flags, *bench.server_flags]
-        self.process = bench.spawn(subprocess.Popen(command, stderr=log))
+        self.process = bench.spawn("verifier-svc", [*ports, *flags, *bench.server_flags], log)
         while '"ready"' not in (text := Path(log.name).read_text()):
             if self.process.poll() is not None:
                 raise SystemExit(text)
@@ -47,16 +48,17 @@ class Bench:
         self.binaries, self.server_flags, self.cleanup = binaries, server_flags, cleanup
         self.trials = ["--trials", trials] if trials else []
 
-    def spawn(self, process: subprocess.Popen) -> subprocess.Popen:
+    def spawn(self, program: str, arguments: list[str], log: IO[str] | None = None) -> Process:
+        command = [str(self.binaries / program), *arguments]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         self.cleanup.enter_context(process)
         self.cleanup.callback(process.kill)
         return process
 
-    def start_load(self, load: str, *servers: Server) -> subprocess.Popen:
+    def start_load(self, load: str, *servers: Server) -> Process:
         print(f"saidso load {load}", flush=True)
         addresses = ",".join(server.address for server in servers)
-        command = [self.binaries / "saidso", "load", *load.split(), "--server", addresses, *self.trials]
-        return self.spawn(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        return self.spawn("saidso", ["load", *load.split(), "--server", addresses, *self.trials])
 
     def load(self, load: str, server: Server) -> Figures:
         """Runs one load, and adds what it cost the server."""
@@ -68,7 +70,7 @@ class Bench:
         return figures
 
 
-def read_report(load: subprocess.Popen) -> Figures:
+def read_report(load: Process) -> Figures:
     report, _ = load.communicate()
     if load.returncode:
         raise SystemExit(report)

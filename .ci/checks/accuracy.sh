@@ -1,4 +1,3 @@
-#!/usr/bin/env bash
 # The verifier's error rates on part of the real speech, where a folder of trial lists is at hand.
 set -euo pipefail
 

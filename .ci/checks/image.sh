@@ -2,7 +2,9 @@
 # machine's libraries, and the binaries that are already built take the place of the build stage.
 set -euo pipefail
 
-command -v buildah >/dev/null || { apt-get update -qq && apt-get install -qq --no-install-recommends buildah procps; }
+source .ci/debian.sh
+need buildah buildah
+need pgrep procps
 work=$(mktemp -d)
 trap 'kill ${server:-} 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 export BUILDAH_ISOLATION=chroot

@@ -1,8 +1,8 @@
-#!/usr/bin/env bash
 # The predictor's word errors against sclite's, and its accuracy where the measured terms are at hand.
 set -euo pipefail
 
-source .ci/sctk.sh
+source .ci/debian.sh
+need sctk sctk
 work="$(mktemp -d)"
 trap 'rm -r "$work"' EXIT
 

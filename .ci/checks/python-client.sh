@@ -1,4 +1,5 @@
-# Installs the Python client from its wheel, then runs its tests and the PocketSphinx example against a server.
+# Installs the Python client from its wheel, checks the types of all Python source, then runs the client's
+# tests and the PocketSphinx example against a server.
 set -euo pipefail
 
 wheels="$SAIDSO_CI_TOOLS/wheels"
@@ -8,6 +9,8 @@ wheel=$(echo "$wheels"/*.whl)
 pip uninstall --quiet --yes saidso-client
 pip install --quiet "$wheel[test]" pocketsphinx soundfile
 mypy --config-file python/pyproject.toml --package saidso_client
+# Here, because scripts import the client.
+mypy --config-file mypy.ini
 
 source .ci/serve.sh
 python -m pytest --quiet -p no:cacheprovider python/tests

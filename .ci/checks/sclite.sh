@@ -1,7 +1,8 @@
 # NIST's own tools accept our CTM, and find its confidences better than the recogniser's.
 set -euo pipefail
 
-source .ci/sctk.sh
+source .ci/debian.sh
+need sctk sctk
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 

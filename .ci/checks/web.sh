@@ -1,11 +1,9 @@
 # The web page works in headless Chromium, and its vendored client is what its sources build.
 set -euo pipefail
 
-if ! command -v chromium >/dev/null || ! command -v npm >/dev/null; then
-    sudo=$([ "$(id -u)" = 0 ] || echo sudo)
-    $sudo apt-get update -qq
-    $sudo apt-get install -y -qq --no-install-recommends chromium fonts-liberation $(command -v npm >/dev/null || echo npm) >/dev/null
-fi
+source .ci/debian.sh
+need chromium chromium fonts-liberation
+need npm npm
 for folder in predictor-svc/web/vendor tests/web; do
     npm install --prefix "$folder" --no-package-lock --no-audit --no-fund --silent
 done
