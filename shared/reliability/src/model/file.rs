@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::{Error, Model};
 
 const SIGNATURE: &[u8] = b"saidso reliability model\n";
-/// Raise it whenever the layout, a feature or a built-in table changes, then rebuild the built-in model.
+/// Covers the layout, the features and the built-in tables. A later format must still read this one.
 const FORMAT: u8 = 1;
 const MAX_MEBIBYTES: u64 = 512;
 
@@ -50,7 +50,7 @@ impl Model {
         };
         if *format != FORMAT {
             return Err(format!(
-                "the model has format {format}, and this saidso reads {FORMAT}: train it again"
+                "the model has format {format}, and this saidso reads {FORMAT}; upgrade saidso"
             ));
         }
         let intact =

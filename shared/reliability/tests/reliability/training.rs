@@ -79,7 +79,7 @@ fn training_is_repeatable_and_a_changed_file_is_refused() {
     let changed = |at: usize| [&bytes[..at], &[bytes[at] ^ 64], &bytes[at + 1..]].concat();
     let cases = [
         (changed(0), "not a model"),
-        (changed(25), "train it again"),
+        (changed(25), "upgrade saidso"),
         (changed(900), "damaged"),
         (bytes[..40].to_vec(), "cut short"),
     ];
