@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use saidso_learning::sigmoid;
 
 use crate::features::Profile;
 use crate::knowledge::usage;
-use crate::learners::{logit, sigmoid, weighted_mean};
+use crate::learners::{logit, weighted_mean};
 use crate::measure::stable_hash;
 use crate::{Counts, Domain, Error, Measurements, Progress, Term};
 

@@ -8,10 +8,10 @@ mod selection;
 mod swarm;
 mod tree;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array2, Axis};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
-use serde::{Deserialize, Serialize};
+use saidso_learning::{Standardiser, log_odds};
 
 pub use boosting::{Booster, BoosterShape};
 pub use forest::{Forest, permutation_importance};
@@ -73,6 +73,10 @@ impl Examples {
         self.features.row(row).to_slice().unwrap_or_default()
     }
 
+    fn standardiser(&self) -> Standardiser {
+        Standardiser::fit([self.features.view()], self.width())
+    }
+
     fn mean_target(&self) -> f32 {
         weighted_mean(self.targets.iter().copied().zip(self.weights.iter().copied()))
     }
@@ -81,36 +85,6 @@ impl Examples {
     fn mean_log_odds(&self) -> f32 {
         logit(self.mean_target())
             - weighted_mean(self.offsets.iter().copied().zip(self.weights.iter().copied()))
-    }
-}
-
-/// Gives each column zero mean and unit variance, and clips outliers.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Scaler {
-    means: Vec<f32>,
-    scales: Vec<f32>,
-}
-
-impl Scaler {
-    const LIMIT: f32 = 6.0;
-
-    pub fn fit(features: ArrayView2<f32>) -> Self {
-        let means = features.mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(features.ncols()));
-        let scales =
-            features.std_axis(Axis(0), 0.0).mapv(|spread| if spread > 1e-6 { 1.0 / spread } else { 0.0 });
-        Self { means: means.to_vec(), scales: scales.to_vec() }
-    }
-
-    fn scale(&self, column: usize, value: f32) -> f32 {
-        ((value - self.means[column]) * self.scales[column]).clamp(-Self::LIMIT, Self::LIMIT)
-    }
-
-    pub fn row<'a>(&'a self, row: &'a [f32]) -> impl Iterator<Item = f32> + 'a {
-        row.iter().enumerate().map(|(column, &value)| self.scale(column, value))
-    }
-
-    pub fn matrix(&self, features: ArrayView2<f32>) -> Array2<f32> {
-        Array2::from_shape_fn(features.dim(), |(row, column)| self.scale(column, features[[row, column]]))
     }
 }
 
@@ -126,14 +100,9 @@ pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
     weighted_mean(values.into_iter().map(|value| (value, 1.0)))
 }
 
-pub fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + (-x).exp())
-}
-
 /// Log odds, kept finite at 0 and 1.
 pub fn logit(probability: f32) -> f32 {
-    let p = probability.clamp(1e-3, 1.0 - 1e-3);
-    (p / (1.0 - p)).ln()
+    log_odds(probability.clamp(1e-3, 1.0 - 1e-3))
 }
 
 /// Training is seeded, so the same data always gives the same model.

@@ -4,11 +4,12 @@ mod file;
 
 use std::collections::BTreeMap;
 
+use saidso_learning::sigmoid;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::Evidence;
 use crate::features::Profile;
-use crate::learners::{logit, sigmoid, weighted_mean};
+use crate::learners::{logit, weighted_mean};
 use crate::phrase_model::{Phrase, PhraseModel, any_wrong};
 use crate::scales::{Intervals, Strengths};
 use crate::word_model::{MissShare, WordModel};

@@ -1,12 +1,13 @@
 //! A phrase's error rate, from its words' rates and how they join.
 
+use saidso_learning::sigmoid;
 use saidso_phonetics::{Source, SpokenWord};
 use serde::{Deserialize, Serialize};
 
 use crate::Domain;
 use crate::dataset::Row;
 use crate::knowledge::{phones, usage};
-use crate::learners::{Booster, BoosterShape, Examples, logit, mean, sigmoid};
+use crate::learners::{Booster, BoosterShape, Examples, logit, mean};
 
 const TREES: BoosterShape = BoosterShape { trees: 200, depth: 5, rate: 0.05 };
 

@@ -1,11 +1,12 @@
 //! A word's error rate, from its spelling.
 
+use saidso_learning::sigmoid;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::{Dataset, Row};
 use crate::features::Profile;
 use crate::knowledge::meanings;
-use crate::learners::{Booster, BoosterShape, Examples, Net, NetShape, mean, sigmoid};
+use crate::learners::{Booster, BoosterShape, Examples, Net, NetShape, mean};
 use crate::paper::Ensemble;
 
 const TREES: BoosterShape = BoosterShape { trees: 400, depth: 5, rate: 0.035 };

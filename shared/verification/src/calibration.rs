@@ -3,14 +3,13 @@
 //! The model is logistic regression, with an optional hidden layer beside the linear
 //! term. The two classes weigh the same in training, so the logit holds no prior.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use saidso_learning::{Adam, Standardiser, sigmoid, standardise_clipped};
 use serde::{Deserialize, Serialize};
 
 const STEPS: i32 = 1200;
-/// Standardised measurements are clipped here, so that a wild one cannot decide alone.
-const WILDEST: f64 = 6.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Logistic {
@@ -55,8 +54,7 @@ impl Logistic {
     pub fn fit_network(examples: &[Example], hidden: usize, l2: f64) -> Self {
         let width = examples.first().map_or(0, |example| example.measurements.len());
         let table = Array2::from_shape_fn((examples.len(), width), |(row, i)| examples[row].measurements[i]);
-        let mean = table.mean_axis(Axis(0)).unwrap_or_default().to_vec();
-        let scale = table.columns().into_iter().map(|column| column.std(0.0).max(1e-3).recip()).collect();
+        let Standardiser { mean, scale } = Standardiser::fit([table.view()], width);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let mut units = vec![Unit { weights: vec![0.0; width + 1], gain: 1.0 }];
         units.extend((0..hidden).map(|_| Unit {
@@ -96,8 +94,7 @@ impl Logistic {
     }
 
     fn inputs(&self, measurements: &[f64]) -> impl Iterator<Item = f64> {
-        let columns = measurements.iter().zip(&self.mean).zip(&self.scale);
-        columns.map(|((value, mean), scale)| ((value - mean) * scale).clamp(-WILDEST, WILDEST)).chain([1.0])
+        standardise_clipped(measurements, &self.mean, &self.scale).chain([1.0])
     }
 
     /// A row for each unit: its weights, bias and gain.
@@ -116,20 +113,13 @@ impl Logistic {
         let inputs = Array2::from_shape_vec((examples.len(), bias + 1), inputs.collect())
             .expect("rows have one width");
         let mut parameters = self.parameters();
-        let (mut momentum, mut energy) = (Array2::zeros(anchor.dim()), Array2::zeros(anchor.dim()));
+        let mut adam = Adam::new(parameters.len());
         for step in 1..=STEPS {
             let mut pull = (&parameters - anchor) * l2 as f32;
             pull[[0, bias]] = 0.0;
             let mut gradient = loss_gradient(&parameters, &inputs, examples) + pull;
             gradient[[0, bias + 1]] = 0.0;
-            let rate = rate * (1.0 - step as f32 / STEPS as f32);
-            Zip::from(&mut parameters).and(&gradient).and(&mut momentum).and(&mut energy).for_each(
-                |parameter, &slope, momentum: &mut f32, energy: &mut f32| {
-                    *momentum += 0.1 * (slope - *momentum);
-                    *energy += 0.01 * (slope * slope - *energy);
-                    *parameter -= rate * *momentum / ((*energy / (1.0 - 0.99_f32.powi(step))).sqrt() + 1e-8);
-                },
-            );
+            adam.descend(&mut parameters, gradient, rate * (1.0 - step as f32 / STEPS as f32));
         }
         let units = parameters.rows().into_iter().map(|row| {
             let mut weights: Vec<f64> =
@@ -140,11 +130,6 @@ impl Logistic {
     }
 }
 
-/// The probability that goes with log odds.
-pub fn sigmoid(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
-
 fn loss_gradient(parameters: &Array2<f32>, inputs: &Array2<f32>, examples: &[Example]) -> Array2<f32> {
     let (weights, gains): (ArrayView2<f32>, ArrayView1<f32>) =
         (parameters.slice(s![.., ..-1]), parameters.slice(s![.., -1]));
@@ -152,7 +137,7 @@ fn loss_gradient(parameters: &Array2<f32>, inputs: &Array2<f32>, examples: &[Exa
     outputs.slice_mut(s![1.., ..]).mapv_inplace(f32::tanh);
     let total: f64 = examples.iter().map(|example| example.weight).sum();
     let errors = outputs.t().dot(&gains).into_iter().zip(examples).map(|(score, example)| {
-        ((sigmoid(score.into()) - f64::from(example.said)) * example.weight / total) as f32
+        ((sigmoid(f64::from(score)) - f64::from(example.said)) * example.weight / total) as f32
     });
     let errors: Array1<f32> = errors.collect();
 

@@ -23,7 +23,7 @@ impl DecisionRule {
 
     /// Bayes' rule: the posterior odds are the prior odds times the likelihood ratio.
     pub fn probability(self, score: f64) -> f64 {
-        crate::calibration::sigmoid(score + (self.prior / (1.0 - self.prior)).ln())
+        saidso_learning::sigmoid(score + saidso_learning::log_odds(self.prior))
     }
 
     /// No prior, however high, finds a term in audio that holds no speech.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use saidso_evaluation::{calibration_error, equal_error_rate, normalised_cross_entropy, plot};
 use saidso_formats::{Trial, read_labels, read_trials, write_atomically};
-use saidso_verification::calibration::sigmoid;
+use saidso_learning::{log_odds, sigmoid};
 
 use crate::output::{Cell, OutputArgs};
 use crate::parallel::ThreadArgs;
@@ -154,5 +154,5 @@ fn write_table(trials: &[Trial], columns: &[Column<'_>], output: &OutputArgs) ->
 }
 
 fn posteriors(scored: &[(f64, bool)], prior: f64) -> Vec<(f64, bool)> {
-    scored.iter().map(|&(score, said)| (sigmoid(score + (prior / (1.0 - prior)).ln()), said)).collect()
+    scored.iter().map(|&(score, said)| (sigmoid(score + log_odds(prior)), said)).collect()
 }

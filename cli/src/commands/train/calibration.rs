@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 use saidso_audio::{SAMPLE_RATE, read_clip};
 use saidso_evaluation::{calibration_error, equal_error_rate};
 use saidso_formats::{AtomicFile, read_labels, read_trials};
+use saidso_learning::sigmoid;
 use saidso_types::Hypothesis;
-use saidso_verification::calibration::sigmoid;
 use saidso_verification::{
     Calibration, DEFAULT_MODEL, LabelledList, Measurements, SessionConfig, TypedScorer,
 };

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use saidso_evaluation::plot::Plot;
+use saidso_learning::sigmoid;
 use saidso_phonetics::Source;
 
 use super::{ABSENT, Pairs, Report, Table, Value, share};
 use crate::advice::{alternatives, is_stronger};
 use crate::dataset::{Dataset, Row};
 use crate::knowledge::phones::seconds;
-use crate::learners::{mean, sigmoid};
+use crate::learners::mean;
 use crate::phrase_model::any_wrong;
 use crate::training::Training;
 use crate::{Accuracy, Error, Measurements, Progress, Recipe, Summary, Term};

@@ -2,10 +2,11 @@
 
 use rand::RngExt;
 use rand::seq::index::sample;
+use saidso_learning::sigmoid;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{Grower, Pull, Tree, TreeShape};
-use super::{Examples, seeded, sigmoid};
+use super::{Examples, seeded};
 
 const ROW_SHARE: f64 = 0.6;
 const COLUMN_SHARE: f32 = 0.2;

@@ -2,11 +2,11 @@
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, aview1};
 use rand::RngExt;
-use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
+use saidso_learning::{Adam, Standardiser, sigmoid};
 use serde::{Deserialize, Serialize};
 
-use super::{Examples, Scaler, seeded, sigmoid};
+use super::{Examples, seeded};
 
 const BATCH: usize = 64;
 const PEAK_RATE: f32 = 0.01;
@@ -23,7 +23,7 @@ pub struct NetShape {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Net {
-    scaler: Scaler,
+    standardiser: Standardiser,
     hidden: usize,
     logistic: bool,
     /// One row of `hidden` values for each input, then the hidden biases, the output weights, and a row
@@ -39,7 +39,7 @@ fn activate(x: f32) -> f32 {
 impl Net {
     pub fn fit(examples: &Examples, shape: NetShape) -> Self {
         let mut net = Self::untrained(examples, shape);
-        net.train(net.scaler.matrix(examples.features.view()).view(), examples, shape);
+        net.train(net.standardiser.apply_clipped(examples.features.view()).view(), examples, shape);
         net
     }
 
@@ -58,19 +58,19 @@ impl Net {
         .concat();
         parameters[(inputs + 2) * shape.hidden] =
             if shape.logistic { examples.mean_log_odds() } else { examples.mean_target() };
-        let scaler = Scaler::fit(examples.features.view());
-        Self { scaler, hidden: shape.hidden, logistic: shape.logistic, parameters }
+        let standardiser = examples.standardiser();
+        Self { standardiser, hidden: shape.hidden, logistic: shape.logistic, parameters }
     }
 
-    pub(super) fn scaler(&self) -> &Scaler {
-        &self.scaler
+    pub(super) fn standardiser(&self) -> &Standardiser {
+        &self.standardiser
     }
 
     /// Continues training on `inputs`, the scaled features of `examples`.
     pub(super) fn train(&mut self, inputs: ArrayView2<f32>, examples: &Examples, shape: NetShape) {
-        let mut rng: SmallRng = seeded(shape.seed);
+        let mut rng = seeded(shape.seed);
         let mut order: Vec<usize> = (0..examples.len()).collect();
-        let mut moments = vec![(0.0f32, 0.0f32); self.parameters.len()];
+        let mut adam = Adam::new(self.parameters.len());
         let decayed = inputs.ncols() * self.hidden;
         let steps = (shape.epochs * order.len().div_ceil(BATCH)) as f32;
         let mut step = 0;
@@ -80,17 +80,10 @@ impl Net {
                 let gradient = self.gradient(inputs.select(Axis(0), batch).view(), batch, examples);
                 let rate = PEAK_RATE * (1.0 - step as f32 / steps);
                 step += 1;
-                let unbias = (1.0 - 0.99f32.powi(step)).sqrt() / (1.0 - 0.9f32.powi(step));
                 self.parameters[..decayed]
                     .iter_mut()
                     .for_each(|weight| *weight *= 1.0 - rate * shape.weight_decay);
-                for ((parameter, (first, second)), &g) in
-                    self.parameters.iter_mut().zip(&mut moments).zip(&gradient)
-                {
-                    *first = 0.9 * *first + 0.1 * g;
-                    *second = 0.99 * *second + 0.01 * g * g;
-                    *parameter -= rate * unbias * *first / (second.sqrt() + 1e-8);
-                }
+                adam.descend(&mut self.parameters, gradient, rate);
             }
         }
     }
@@ -137,7 +130,7 @@ impl Net {
     pub fn predict(&self, row: &[f32]) -> f32 {
         let (weights, biases, output_weights, output_bias) = self.layers();
         let mut sums = biases.to_vec();
-        for (input, weights) in self.scaler.row(row).zip(weights.chunks_exact(self.hidden)) {
+        for (input, weights) in self.standardiser.clipped_row(row).zip(weights.chunks_exact(self.hidden)) {
             sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += input * weight);
         }
         output_bias + sums.iter().zip(output_weights).map(|(&sum, w)| activate(sum) * w).sum::<f32>()

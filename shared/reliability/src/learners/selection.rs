@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, s};
 use saidso_evaluation::{mean_squared_error, pearson};
 
 use super::tree::{Grower, Pull, TreeShape};
-use super::{Examples, Net, NetShape, Scaler};
+use super::{Examples, Net, NetShape};
 
 const MOST_FEATURES: usize = 60;
 const SHORTLIST: usize = 24;
@@ -46,7 +46,7 @@ pub fn select_sequentially(examples: &Examples, wrapper: Wrapper, criterion: Cri
         }
     };
     let reordered = examples.rows(&[training.as_slice(), &validation].concat());
-    let scaled = Scaler::fit(reordered.features.view()).matrix(reordered.features.view());
+    let scaled = reordered.standardiser().apply_clipped(reordered.features.view());
     let linear = Orthogonal::new(&scaled, &reordered.targets[..training.len()]);
     let by_least_squares = climb(linear, examples.width(), merit);
     if wrapper == Wrapper::Linear {
@@ -156,7 +156,8 @@ impl Stepwise for WarmNet<'_> {
     fn with(&self, feature: usize) -> (Self, Vec<f32>) {
         let chosen = [self.chosen.as_slice(), &[feature]].concat();
         let mask = Array1::from_shape_fn(self.training.width(), |column| f32::from(chosen.contains(&column)));
-        let masked = |examples: &Examples| self.net.scaler().matrix(examples.features.view()) * &mask;
+        let masked =
+            |examples: &Examples| self.net.standardiser().apply_clipped(examples.features.view()) * &mask;
         let mut net = self.net.clone();
         net.train(masked(self.training).view(), self.training, NET);
         let predictions = net.forward(masked(self.validation).view()).1.to_vec();

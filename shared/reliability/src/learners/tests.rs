@@ -1,6 +1,7 @@
 use ndarray::{Array2, array};
 use rand::RngExt;
 use saidso_evaluation::pearson;
+use saidso_learning::sigmoid;
 
 use super::*;
 

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, s};
 use saidso_audio::features::Mfcc;
 use saidso_audio::read_clip;
 use saidso_formats::{FormatError, Word, read_corpus, read_transcript};
+use saidso_learning::Standardiser;
 use saidso_phonetics::{Phone, fold};
 
 use super::acoustic::section_means;
@@ -43,7 +44,9 @@ impl Speech {
         for (done, (&id, audio)) in recordings.iter().enumerate() {
             progress("reading speech", done, recordings.len());
             let clip = read_clip(audio, None).map_err(|error| FormatError::new(audio, error))?;
-            let frames = standardised(mfcc.features(&clip.samples));
+            let frames = mfcc.features(&clip.samples);
+            // Zero mean and unit variance within a recording take out its microphone and loudness.
+            let frames = Standardiser::fit([frames.view()], Mfcc::WIDTH).apply(frames.view());
             for (text, frames) in stretches(words.get(id), &frames) {
                 let tokens = speech.tokens.entry(fold(text)).or_default();
                 tokens.extend((tokens.len() < MOST_TOKENS_A_WORD).then(|| frames.to_owned()));
@@ -74,13 +77,6 @@ impl Speech {
 
 fn read_alignment(path: PathBuf) -> Result<HashMap<String, Vec<Word>>, FormatError> {
     Ok(read_transcript(path)?.into_iter().map(|utterance| (utterance.id, utterance.words)).collect())
-}
-
-/// Zero mean and unit variance within a recording take out its microphone and loudness.
-fn standardised(frames: Array2<f32>) -> Array2<f32> {
-    let Some(means) = frames.mean_axis(Axis(0)) else { return frames };
-    let spreads = frames.std_axis(Axis(0), 0.0) + 1e-6;
-    (frames - means) / spreads
 }
 
 fn stretches<'a>(

@@ -10,13 +10,14 @@ mod likelihood;
 mod path;
 
 use ndarray::{Array2, ArrayView2};
+use saidso_learning::Standardiser;
 use saidso_types::Span;
 use serde::{Deserialize, Serialize};
 
 use super::Random;
 use super::kernels::log_sum_exp;
 use super::method::{Observation, Place, log_weighted_mean};
-use super::mixtures::{Densities, Inputs, Mixtures, Shape, Standardiser};
+use super::mixtures::{Densities, Inputs, Mixtures, Shape};
 use super::vocabulary::Keyword;
 pub use lessons::{Lesson, Lessons, Words};
 use path::{Chain, collide};

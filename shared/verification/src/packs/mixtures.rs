@@ -164,43 +164,6 @@ fn gaussian(sums: ArrayView1<'_, f32>) -> Vec<f32> {
     row
 }
 
-/// Gives each feature zero mean and unit variance over the training frames.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Standardiser {
-    mean: Vec<f32>,
-    scale: Vec<f32>,
-}
-
-impl Standardiser {
-    pub fn fit<'a>(parts: impl Iterator<Item = ArrayView2<'a, f32>>, width: usize) -> Self {
-        let (mut sum, mut squares, mut count) =
-            (Array1::<f64>::zeros(width), Array1::<f64>::zeros(width), 0.0);
-        for part in parts.map(|part| part.mapv(f64::from)) {
-            sum += &part.sum_axis(Axis(0));
-            squares += &part.pow2().sum_axis(Axis(0));
-            count += part.nrows() as f64;
-        }
-        let mean = sum / count;
-        let variance = squares / count - mean.pow2();
-        Self {
-            mean: mean.iter().map(|&mean| mean as f32).collect(),
-            scale: variance.iter().map(|&variance| variance.max(1e-8).sqrt().recip() as f32).collect(),
-        }
-    }
-
-    pub fn apply(&self, frames: ArrayView2<'_, f32>) -> Array2<f32> {
-        (&frames - &ArrayView1::from(&self.mean)) * ArrayView1::from(&self.scale)
-    }
-
-    pub fn width(&self) -> usize {
-        self.mean.len()
-    }
-
-    pub fn takes(&self, width: usize) -> bool {
-        [&self.mean, &self.scale].iter().all(|part| part.len() == width && part.iter().all(|x| x.is_finite()))
-    }
-}
-
 /// Adds rows to a `[frame, value]` matrix.
 pub fn append(frames: &mut Array2<f32>, more: ArrayView2<'_, f32>) {
     frames.append(Axis(0), more).expect("all frames have one width");

@@ -7,12 +7,13 @@ use std::sync::{Arc, LazyLock};
 
 use ndarray::{Array2, ArrayView2, s};
 use saidso_audio::features::LpcCepstra;
+use saidso_learning::Standardiser;
 use saidso_types::Span;
 use serde::{Deserialize, Serialize};
 
 use super::endpoints::{self, DECIBEL};
 use super::method::{Observation, Observer, Place};
-use super::mixtures::{Inputs, Mixtures, Shape, Standardiser, append};
+use super::mixtures::{Inputs, Mixtures, Shape, append};
 use super::recipe::Take;
 use super::training::Example;
 use super::vocabulary::Keyword;

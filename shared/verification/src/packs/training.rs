@@ -7,10 +7,8 @@
 mod held_out;
 mod plan;
 
-use std::sync::Mutex;
-use std::thread;
-
 use rand::SeedableRng;
+use rayon::prelude::*;
 use saidso_audio::SAMPLE_RATE;
 use saidso_audio::mel::HOP;
 
@@ -42,6 +40,8 @@ pub enum TrainingError {
     UnknownPrior(String),
     #[error("each prior must be above 0, and together they must be below 1")]
     ImpossiblePriors,
+    #[error("cannot start the training threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
 }
 
 /// Why one clip was left out.
@@ -125,7 +125,9 @@ impl Trainer {
         let subsets: Vec<&[&Example]> =
             [&all[..]].into_iter().chain(folds.iter().map(|fold| &fold.kept[..])).collect();
         let share = |done: f64| progress(done / subsets.len() as f64);
-        let mut fitted = map_on_threads(&subsets, threads, |subset| self.fit(subset, &share));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.clamp(1, subsets.len())).build()?;
+        let mut fitted: Vec<_> =
+            pool.install(|| subsets.par_iter().map(|subset| self.fit(subset, &share)).collect());
         let models = fitted.remove(0);
         let (calibrations, held_out) = held_out::calibrate(&folds, &fitted, &mut vocabulary);
         Ok((Pack { vocabulary, models, calibrations }, held_out))
@@ -175,16 +177,4 @@ fn half_reversed(samples: &[f32], levels: &[f32]) -> [Vec<f32>; 2] {
         samples[half].reverse();
         samples
     })
-}
-
-fn map_on_threads<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    let queue = Mutex::new(items.iter().zip(&mut results));
-    let next = || queue.lock().ok()?.next();
-    thread::scope(|scope| {
-        for _ in 0..threads.clamp(1, items.len()) {
-            scope.spawn(|| std::iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item))));
-        }
-    });
-    results.into_iter().flatten().collect()
 }

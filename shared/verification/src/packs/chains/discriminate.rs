@@ -5,6 +5,7 @@
 
 use ndarray::Array2;
 use rand::seq::SliceRandom;
+use saidso_learning::Adam;
 
 use super::{Chains, Design, FrameScores, Lesson, Lessons, collide};
 use crate::packs::Random;
@@ -18,6 +19,10 @@ const MARGIN: f64 = 3.0;
 /// A little frame-by-frame training keeps easy lessons useful, and curbs overfitting.
 const FRAME_WEIGHT: f32 = 0.01;
 const STAY_LEARNING_RATE: f32 = 0.03;
+/// The rates rise from nothing over this many batches.
+const WARM_UP_STEPS: f32 = 30.0;
+/// Keeps a Gaussian that few frames touch from taking full steps.
+const DAMPING: f32 = 0.01;
 /// Slopes below this are not worth following.
 const NEGLIGIBLE: f32 = 2e-4;
 
@@ -29,9 +34,9 @@ pub fn refine(
     progress: &dyn Fn(f64),
 ) {
     let steps = design.discriminative_lessons / BATCH;
-    let mut weights = Adam::new(model.mixtures.weights.len());
-    let mut stays: Vec<Adam> =
-        model.chains.iter().map(|chain| Adam::new(chain.stays.as_flattened().len())).collect();
+    let mut weights = Climber::new(model.mixtures.weights.len());
+    let mut stays: Vec<Climber> =
+        model.chains.iter().map(|chain| Climber::new(chain.stays.as_flattened().len())).collect();
     let mut order = Vec::new();
     for step in 0..steps {
         for _ in 0..BATCH {
@@ -45,10 +50,10 @@ pub fn refine(
             let slopes = path_slopes(model, &scores, &lesson, &mut stays);
             add_weight_slopes(model, &scores, &inputs, &slopes, &mut weights.slopes);
         }
-        let rate = (1.0 - step as f32 / steps as f32) * (step as f32 / 30.0).min(1.0);
+        let rate = (1.0 - step as f32 / steps as f32) * (step as f32 / WARM_UP_STEPS).min(1.0);
         weights.ascend(&mut model.mixtures.weights, rate * design.learning_rate);
-        for (adam, chain) in stays.iter_mut().zip(&mut model.chains) {
-            adam.ascend(chain.stays.as_flattened_mut(), rate * STAY_LEARNING_RATE);
+        for (climber, chain) in stays.iter_mut().zip(&mut model.chains) {
+            climber.ascend(chain.stays.as_flattened_mut(), rate * STAY_LEARNING_RATE);
         }
         if let Shape::Gaussian = model.shape {
             keep_variances_positive(model);
@@ -58,7 +63,7 @@ pub fn refine(
 }
 
 /// The objective's slope for each `[frame, state]` log posterior. Those for the stays go to `stays`.
-fn path_slopes(model: &Chains, scores: &FrameScores, lesson: &Lesson, stays: &mut [Adam]) -> Array2<f32> {
+fn path_slopes(model: &Chains, scores: &FrameScores, lesson: &Lesson, stays: &mut [Climber]) -> Array2<f32> {
     let boost = |word: Option<usize>| if word == lesson.word { -MARGIN } else { 0.0 };
     let mut rivals = Vec::new();
     for (word, chain) in model.chains.iter().enumerate() {
@@ -130,28 +135,20 @@ fn keep_variances_positive(model: &mut Chains) {
     }
 }
 
-/// Kingma and Ba's optimiser, with the slopes of the batch so far.
-struct Adam {
+/// The slopes of the batch so far, and the optimiser that follows them.
+struct Climber {
     slopes: Vec<f32>,
-    momentum: Vec<f32>,
-    energy: Vec<f32>,
+    adam: Adam,
 }
 
-impl Adam {
+impl Climber {
     fn new(size: usize) -> Self {
-        Self { slopes: vec![0.0; size], momentum: vec![0.0; size], energy: vec![0.0; size] }
+        Self { slopes: vec![0.0; size], adam: Adam::damped(size, DAMPING) }
     }
 
     fn ascend(&mut self, parameters: &mut [f32], rate: f32) {
-        let moments = self.momentum.iter_mut().zip(&mut self.energy);
-        for ((parameter, slope), (momentum, energy)) in
-            parameters.iter_mut().zip(&mut self.slopes).zip(moments)
-        {
-            // The offset keeps an unused Gaussian's moments from decaying into slow subnormals.
-            let slope = std::mem::take(slope) + 1e-12;
-            *momentum += 0.1 * (slope - *momentum);
-            *energy += 0.01 * (slope * slope - *energy);
-            *parameter += rate * *momentum / (energy.sqrt() + 0.01);
-        }
+        // The offset keeps an unused Gaussian's moments from decaying into slow subnormals.
+        let downhill = self.slopes.iter_mut().map(|slope| -(std::mem::take(slope) + 1e-12));
+        self.adam.descend(parameters, downhill, rate);
     }
 }

@@ -2,11 +2,12 @@
 
 use ndarray::{Array2, s};
 use rand::seq::SliceRandom;
+use saidso_learning::Standardiser;
 
 use super::{Chain, Chains, Design, FrameScores, Lesson, Lessons, collide};
 use crate::packs::Random;
 use crate::packs::method::Place;
-use crate::packs::mixtures::{Mixtures, Standardiser, append};
+use crate::packs::mixtures::{Mixtures, append};
 use crate::packs::paper::equal_parts;
 
 /// Bounds the frames, times their width, that the background is fitted to.
