@@ -11,52 +11,39 @@ folder, and the tables and det.svg cover all the runs there, so a comparison can
 import argparse
 import dataclasses
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 from ctranslate2.converters import TransformersConverter
-from peers import FasterWhisper, PocketSphinx
+from peers import FasterWhisper, Peer, PocketSphinx
 from report import plot_det, print_table
-from systems import Run, run_peer, run_saidso, timed
+from systems import Run, run_peer, run_saidso, search_with_peer, search_with_saidso
 
 BENCH = Path(__file__).resolve().parent
 PEERS = ["faster-whisper", "pocketsphinx"]
 
 
-def converted_tiny(output: Path) -> str:
+def open_peer(name: str, output: Path) -> Peer:
+    if name == "pocketsphinx":
+        return PocketSphinx()
     folder = output / "faster-whisper-tiny"
     if not folder.exists():
         converter = TransformersConverter("openai/whisper-tiny", copy_files=["tokenizer.json"])
         converter.convert(str(folder), quantization="int8")
-    return str(folder)
+    return FasterWhisper(str(folder))
 
 
 def verify(system: str, trials: Path, args: argparse.Namespace) -> Run:
-    if system not in PEERS:
-        return run_saidso(args.saidso, system, trials)
-    return run_peer(
-        PocketSphinx() if system == "pocketsphinx" else FasterWhisper(converted_tiny(args.output)), trials
-    )
+    if system in PEERS:
+        return run_peer(open_peer(system, args.output), trials)
+    return run_saidso(args.saidso, system, trials)
 
 
 def search(system: str, audio: Path, terms: Path, args: argparse.Namespace) -> tuple[str, float]:
-    """The hits as TSV, and the CPU time."""
-    if system not in PEERS:
-        options = ["--model", system, "--threads", "1", "--include-rejected", "--format", "tsv"]
-        return timed([args.saidso, "search", audio, "--terms", terms, *options])
-    command = [
-        sys.executable,
-        BENCH / "search_peers.py",
-        system,
-        audio,
-        terms,
-        "--model",
-        converted_tiny(args.output),
-    ]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
-    return result.stdout, float(re.findall(r"([\d.]+) CPU s", result.stderr)[-1])
+    if system in PEERS:
+        return search_with_peer(open_peer(system, args.output), audio, terms)
+    return search_with_saidso(args.saidso, system, audio, terms)
 
 
 def compare_searches(args: argparse.Namespace) -> None:

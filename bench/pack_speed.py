@@ -9,10 +9,8 @@ import statistics
 import time
 from pathlib import Path
 
-import soundfile
-from peers import RATE, PocketSphinx
-from scipy.signal import resample_poly
-from systems import read_trials, timed
+from peers import PocketSphinx
+from systems import read_audio, read_trials, timed
 
 TIMED_TRIALS = 200
 
@@ -20,8 +18,7 @@ TIMED_TRIALS = 200
 def pocketsphinx_milliseconds(path: Path) -> float:
     peer, trials, times = PocketSphinx(), read_trials(path), []
     for trial in trials[:: max(1, len(trials) // TIMED_TRIALS)]:
-        samples, rate = soundfile.read(path.parent / trial.audio, dtype="float32", always_2d=True)
-        samples = resample_poly(samples.mean(axis=1), RATE, rate)
+        samples = read_audio(path.parent / trial.audio)
         before = time.process_time()
         peer.score(samples, [trial])
         times.append(1000 * (time.process_time() - before))

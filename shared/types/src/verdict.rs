@@ -33,6 +33,8 @@ pub struct Finding {
     pub matched: Option<String>,
     /// The words around the term. Only on request: they can hold card numbers.
     pub heard: Option<String>,
+    /// What a calibration is fitted on. It is not sent over the wire, and is empty for silence and for packs.
+    pub measurements: Vec<f32>,
     pub model_version: String,
 }
 

@@ -51,7 +51,7 @@ mod tests {
     #[test]
     fn silence_is_rejected_at_any_prior() {
         let rule = DecisionRule::new(0.999, 0.5).unwrap();
-        let evidence = Evidence { score: -3.0, span: None, no_speech: false, matched: None };
+        let evidence = Evidence { score: -3.0, ..Evidence::default() };
         assert_eq!(rule.decide(&evidence), Decision::Accept);
         assert_eq!(rule.decide(&Evidence { no_speech: true, ..evidence }), Decision::Reject);
     }

@@ -2,6 +2,7 @@
 
 pub mod calibration;
 mod decision;
+mod gate;
 pub mod packs;
 mod scorer;
 mod session;
@@ -12,4 +13,4 @@ pub use session::{
     Completion, Job, LONGEST_WAIT_SECONDS, Progress, Session, SessionConfig, SessionLimits, WindowCache,
     verify_clip,
 };
-pub use typed::{Calibration, DEFAULT_MODEL, LabelledList, Measurements, TypedError, TypedScorer};
+pub use typed::{Calibration, DEFAULT_MODEL, LabelledList, TypedError, TypedScorer};

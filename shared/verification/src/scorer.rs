@@ -9,7 +9,7 @@ pub trait Scorer: Send + Sync {
     fn description(&self) -> &Description;
 
     /// Refuses, before any inference, a term that this scorer cannot judge.
-    fn admit(&self, term: &str, language: &str) -> Result<(), Failure>;
+    fn admit(&self, term: &str) -> Result<(), Failure>;
 
     /// Does the work that all claims on one window share.
     fn prepare(self: Arc<Self>, window: Window<'_>) -> Box<dyn PreparedWindow>;
@@ -42,6 +42,16 @@ pub struct Description {
     pub keywords: Vec<String>,
 }
 
+impl Description {
+    pub fn check_language(&self, tag: &str) -> Result<(), Failure> {
+        if self.languages.is_empty() || self.languages.contains(&language_code(tag)) {
+            return Ok(());
+        }
+        let known = self.languages.join(", ");
+        Err(Failure::invalid(format!("{} does not know the language {tag:.20}; it knows {known}", self.name)))
+    }
+}
+
 /// A few seconds of one channel.
 #[derive(Clone, Copy, Debug)]
 pub struct Window<'a> {
@@ -62,7 +72,7 @@ pub struct Claim {
     pub hint: Option<Span>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
     /// A calibrated, finite, natural-log likelihood ratio.
     pub score: f64,
@@ -71,6 +81,16 @@ pub struct Evidence {
     pub no_speech: bool,
     /// The spelling or reading that fitted best.
     pub matched: Option<String>,
+    /// What the scorer's calibration weighed, if users can refit it.
+    pub measurements: Vec<f32>,
+}
+
+impl Evidence {
+    /// Each rival, said in the same place, joins the model of all speech that the term must beat.
+    pub(crate) fn weigh_against(&mut self, rivals: &[Self], lowest_score: f64) {
+        let odds: f64 = rivals.iter().map(|rival| rival.score.exp()).sum();
+        self.score = (self.score - odds.ln_1p()).max(lowest_score);
+    }
 }
 
 /// One occurrence that a search found. Its evidence always has a span.

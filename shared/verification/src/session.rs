@@ -86,12 +86,12 @@ impl Session {
 
     pub fn with_cache(
         scorer: Arc<dyn Scorer>,
-        mut config: SessionConfig,
+        config: SessionConfig,
         cache: Arc<WindowCache>,
     ) -> Result<Self, Failure> {
         static SESSIONS: AtomicU64 = AtomicU64::new(0);
         config.check()?;
-        config.settle_language(scorer.description())?;
+        scorer.description().check_language(&config.language)?;
         let grid = Grid { sample_rate: config.sample_rate };
         let timeline = Timeline::new(config.channels as usize, grid.frames(config.start_offset));
         let id = SESSIONS.fetch_add(1, Ordering::Relaxed);

@@ -7,7 +7,6 @@
 mod built_in;
 mod calibration;
 mod forcing;
-mod gate;
 mod greedy;
 mod hearing;
 mod language;
@@ -16,7 +15,6 @@ mod mandarin;
 mod measurements;
 mod phone_head;
 mod phone_path;
-mod recorder;
 mod resemblance;
 mod search;
 mod sounds;
@@ -35,14 +33,11 @@ use saidso_whisper::{DownloadProgress, Encoding, ModelError, Release, Whisper};
 use sha2::{Digest, Sha256};
 
 pub use self::calibration::{Calibration, LabelledList};
-pub(crate) use self::gate::Gate;
 use self::language::Writing;
 use self::mandarin::Homophones;
-pub use self::measurements::Measurements;
 use self::phone_head::PhoneHead;
 use self::term::Term;
 use self::window::TypedWindow;
-use crate::scorer::language_code;
 use crate::{Description, PreparedWindow, Scorer, Window};
 
 pub const DEFAULT_MODEL: &str = "whisper-tiny";
@@ -162,13 +157,7 @@ impl Scorer for TypedScorer {
         &self.description
     }
 
-    fn admit(&self, term: &str, language: &str) -> Result<(), Failure> {
-        if self.model.vocabulary().prompt(&language_code(language)).is_none() {
-            let name = &self.description.name;
-            return Err(Failure::invalid(format!(
-                "{name} does not know the language {language:?}; use a code such as en or zh"
-            )));
-        }
+    fn admit(&self, term: &str) -> Result<(), Failure> {
         if !term.chars().any(char::is_alphanumeric) {
             return Err(Failure::invalid("the term has no letters or digits"));
         }

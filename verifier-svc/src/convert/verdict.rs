@@ -58,6 +58,7 @@ pub fn verdict_from_wire(wire: v1::Verdict) -> Verdict {
             narrowband: wire.narrowband,
             matched: wire.matched,
             heard: wire.heard,
+            measurements: Vec::new(),
             model_version: wire.model_version,
         }),
         _ => Err(failure_from_wire(wire.failure.unwrap_or_default())),

@@ -10,7 +10,7 @@ use saidso_formats::{AtomicFile, read_labels, read_trials};
 use saidso_learning::sigmoid;
 use saidso_types::Hypothesis;
 use saidso_verification::{
-    Calibration, DEFAULT_MODEL, LabelledList, Measurements, SessionConfig, TypedScorer,
+    Calibration, DEFAULT_MODEL, LabelledList, SessionConfig, TypedScorer, verify_clip,
 };
 
 use crate::output::{Cell, Format, Rows};
@@ -62,7 +62,7 @@ pub struct Args {
 }
 
 struct Measured {
-    measurements: Measurements,
+    measurements: Vec<f32>,
     said: bool,
     /// The same for all trials on one recording.
     fold: usize,
@@ -142,24 +142,21 @@ fn measure(
     let bar = progress::bar(clips.len(), "recordings");
     let measure_clip = |((audio, channel, language), trials): <Clips as IntoIterator>::Item| {
         let config = SessionConfig { language, ..SessionConfig::new(SAMPLE_RATE, 1) };
-        let hypotheses = trials.iter().map(|(hypothesis, _)| hypothesis.clone()).collect();
+        let hypotheses = trials.iter().map(|(hypothesis, _)| hypothesis.clone());
         let clip = read_clip(&audio, channel).map_err(anyhow::Error::from);
-        (clip.and_then(|clip| Ok(scorer.measure_clip(config, &clip.samples, hypotheses)?)), audio, trials)
+        let verdicts =
+            clip.and_then(|clip| Ok(verify_clip(scorer.clone(), config, &clip.samples, hypotheses)?));
+        (verdicts, audio, trials)
     };
     let mut list = Vec::new();
-    map_in_order(clips.into_iter().collect(), threads, measure_clip, |(results, audio, trials)| {
+    map_in_order(clips.into_iter().collect(), threads, measure_clip, |(verdicts, audio, trials)| {
         let leave_out =
             |cause: String| bar.suspend(|| warn(format!("left out {}: {cause}", audio.display())));
-        let results = results.inspect_err(|error| leave_out(error.to_string())).unwrap_or_default();
-        for (result, (hypothesis, said)) in results.into_iter().zip(trials) {
-            match result {
-                Ok(measured) => {
-                    list.extend(measured.map(|measurements| Measured {
-                        measurements,
-                        said,
-                        fold: fold_of(&audio),
-                    }));
-                }
+        let verdicts = verdicts.inspect_err(|error| leave_out(error.to_string())).unwrap_or_default();
+        for (verdict, (hypothesis, said)) in verdicts.into_iter().zip(trials) {
+            match verdict.outcome.map(|finding| finding.measurements) {
+                Ok(measurements) if measurements.is_empty() => {}
+                Ok(measurements) => list.push(Measured { measurements, said, fold: fold_of(&audio) }),
                 Err(failure) => leave_out(format!("{:?}: {failure}", hypothesis.term)),
             }
         }

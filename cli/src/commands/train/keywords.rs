@@ -131,7 +131,7 @@ fn front_end(args: &Args, clips: &[Excerpt]) -> anyhow::Result<FrontEnd> {
             let model = args.model.as_deref().unwrap_or(DEFAULT_MODEL);
             let typed = open_typed(model, None)?;
             if let Some(language) = &args.language {
-                typed.admit("a", language)?;
+                typed.description().check_language(language)?;
             }
             let language =
                 args.language.as_deref().or_else(|| clips.iter().find_map(|clip| clip.language.as_deref()));

@@ -49,8 +49,7 @@ impl Encoder {
 
     /// The typed scorer's log-likelihood ratio for each keyword; minus infinity for one that it cannot read.
     pub(super) fn weigh_spellings(&self, window: &mut dyn PreparedWindow, keywords: &[String]) -> Vec<f64> {
-        let readable =
-            keywords.iter().enumerate().filter(|(_, text)| self.typed.admit(text, &self.language).is_ok());
+        let readable = keywords.iter().enumerate().filter(|(_, text)| self.typed.admit(text).is_ok());
         let (indices, claims): (Vec<_>, Vec<_>) =
             readable.map(|(index, text)| (index, claim(text, None))).unzip();
         let mut scores = vec![f64::NEG_INFINITY; keywords.len()];

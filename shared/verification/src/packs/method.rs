@@ -7,7 +7,7 @@ use ndarray::ArrayView2;
 use saidso_types::Span;
 
 use super::vocabulary::Keyword;
-use crate::typed::Gate;
+use crate::gate::Gate;
 
 /// What a keyword's likelihood is compared with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use super::recipe::{FrontEnd, Models};
 use super::vocabulary::{Keyword, key};
 use super::{FRAME_SECONDS, Pack, PackError, endpoints, few_shot};
 use crate::calibration::Logistic;
-use crate::typed::Gate;
+use crate::gate::Gate;
 use crate::{Claim, Description, Evidence, Hit, PreparedWindow, Scorer, TypedError, TypedScorer, Window};
 
 /// The score of a keyword that has no place at all. Held-out clips cannot vouch for surer ones.
@@ -75,7 +75,7 @@ impl Scorer for PackScorer {
         &self.description
     }
 
-    fn admit(&self, term: &str, _language: &str) -> Result<(), Failure> {
+    fn admit(&self, term: &str) -> Result<(), Failure> {
         self.index(term).map(drop).ok_or_else(|| {
             let Description { name, keywords, .. } = &self.description;
             let listed = keywords[..keywords.len().min(KEYWORDS_LISTED)].join(", ");
@@ -119,8 +119,8 @@ impl PackWindow {
         measured.into_iter().flatten().map(move |(measure, span)| Evidence {
             score: scorer.calibration.score(&[measure]).clamp(-SUREST, SUREST),
             span: Some(Span::new(span.start.clamp(0.0, seconds), span.end.clamp(0.0, seconds))),
-            no_speech: false,
             matched: Some(scorer.vocabulary[keyword].text.clone()),
+            ..Evidence::default()
         })
     }
 
@@ -142,7 +142,7 @@ impl PackWindow {
     }
 
     fn best(&mut self, requests: &[(usize, Gate)]) -> Vec<Evidence> {
-        let nowhere = Evidence { score: -SUREST, span: None, no_speech: false, matched: None };
+        let nowhere = Evidence { score: -SUREST, ..Evidence::default() };
         let best =
             |&(keyword, gate)| (keyword, self.candidates(keyword, gate).next().unwrap_or(nowhere.clone()));
         let mut found: Vec<_> = requests.iter().map(best).collect();
@@ -161,8 +161,7 @@ impl PackWindow {
             .filter(|&rival| Some(rival) != own);
         let requests: Vec<_> = rivals.map(|rival| (rival, gate)).collect();
         if !requests.is_empty() {
-            let odds: f64 = self.best(&requests).iter().map(|rival| rival.score.exp()).sum();
-            evidence.score = (evidence.score - odds.ln_1p()).max(-SUREST);
+            evidence.weigh_against(&self.best(&requests), -SUREST);
         }
     }
 

@@ -2,8 +2,6 @@
 
 use saidso_types::{Failure, Hypothesis};
 
-use crate::Description;
-
 /// Thirty years: far beyond any stream, and far within a frame counter.
 pub(super) const MAX_SECONDS: f64 = 1e9;
 
@@ -83,21 +81,6 @@ impl SessionConfig {
             ))),
             _ => Ok(()),
         }
-    }
-
-    /// Reduces a tag such as `en-US` to the scorer's code for that language.
-    pub(super) fn settle_language(&mut self, scorer: &Description) -> Result<(), Failure> {
-        let code = crate::scorer::language_code(&self.language);
-        if !scorer.languages.is_empty() && !scorer.languages.contains(&code) {
-            return Err(Failure::invalid(format!(
-                "{} does not know the language {:.20}; it knows {}",
-                scorer.name,
-                self.language,
-                scorer.languages.join(", ")
-            )));
-        }
-        self.language = code;
-        Ok(())
     }
 }
 

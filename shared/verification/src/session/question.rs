@@ -35,14 +35,14 @@ impl Question {
         if hypothesis.term.trim().is_empty() {
             return Err(Failure::invalid("the term is empty"));
         }
-        scorer.admit(&hypothesis.term, &config.language)?;
+        scorer.admit(&hypothesis.term)?;
         for rival in &hypothesis.rivals {
             scorer
-                .admit(rival, &config.language)
+                .admit(rival)
                 .map_err(|failure| Failure::new(failure.kind, format!("a rival is unusable: {failure}")))?;
         }
         // A spelling only adds a way to match, so one that this scorer cannot use does no harm.
-        let usable = |spelling: &&String| scorer.admit(spelling, &config.language).is_ok();
+        let usable = |spelling: &&String| scorer.admit(spelling).is_ok();
         let claim = Claim {
             term: hypothesis.term.clone(),
             spellings: hypothesis.spellings.iter().filter(usable).cloned().collect(),
@@ -81,6 +81,7 @@ impl Question {
             narrowband: config.sample_rate < NARROWBAND_BELOW_HZ,
             matched: evidence.matched,
             heard,
+            measurements: evidence.measurements,
             model_version: scorer.description().version.clone(),
         };
         Verdict { id: self.id.clone(), term: self.claim.term.clone(), channel, outcome: Ok(finding) }

@@ -5,10 +5,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::TypedError;
-use super::measurements::{Measurements, PHONE_WIDTH, TEXT_WIDTH};
+use super::measurements::{PHONE_WIDTH, TEXT_WIDTH};
 use crate::calibration::{Example, Logistic};
 
 const FORMAT_VERSION: u32 = 1;
+const FULL_WIDTH: usize = TEXT_WIDTH + PHONE_WIDTH;
 const HIDDEN_UNITS: usize = 20;
 const L2: f64 = 2.5e-3;
 /// A refit moves from the old weights as if they rested on this many trials' worth of evidence.
@@ -24,7 +25,7 @@ pub struct Calibration {
 }
 
 /// What was measured about each trial of one list, and whether its term was said.
-pub type LabelledList = Vec<(Measurements, bool)>;
+pub type LabelledList = Vec<(Vec<f32>, bool)>;
 
 impl Calibration {
     pub(super) fn read(path: &Path, fingerprint: &str) -> Result<Self, TypedError> {
@@ -50,8 +51,7 @@ impl Calibration {
             ));
         }
         let calibration: Self = serde_json::from_str(json).map_err(damaged)?;
-        let phones_fit =
-            calibration.with_phones.as_ref().is_none_or(|network| network.takes(TEXT_WIDTH + PHONE_WIDTH));
+        let phones_fit = calibration.with_phones.as_ref().is_none_or(|network| network.takes(FULL_WIDTH));
         if calibration.text.takes(TEXT_WIDTH) && phones_fit {
             Ok(calibration)
         } else {
@@ -66,11 +66,11 @@ impl Calibration {
     /// A calibration from nothing, for the model with this fingerprint. It takes thousands of varied trials.
     pub fn fit(fingerprint: &str, lists: &[LabelledList]) -> Self {
         let fit = |examples: &[Example]| Logistic::fit_network(examples, HIDDEN_UNITS, L2);
-        let with_phones = Some(examples(lists, full_row)).filter(|examples| !examples.is_empty());
+        let with_phones = Some(examples(lists, FULL_WIDTH)).filter(|examples| !examples.is_empty());
         Self {
             format_version: FORMAT_VERSION,
             model: fingerprint.to_owned(),
-            text: fit(&examples(lists, |measurements| Some(text_row(measurements)))),
+            text: fit(&examples(lists, TEXT_WIDTH)),
             with_phones: with_phones.as_deref().map(fit),
         }
     }
@@ -84,34 +84,33 @@ impl Calibration {
         Self {
             format_version: FORMAT_VERSION,
             model: fingerprint.to_owned(),
-            text: refit(&self.text, examples(lists, |measurements| Some(text_row(measurements)))),
-            with_phones: self.with_phones.as_ref().map(|network| refit(network, examples(lists, full_row))),
+            text: refit(&self.text, examples(lists, TEXT_WIDTH)),
+            with_phones: self.with_phones.as_ref().map(|network| refit(network, examples(lists, FULL_WIDTH))),
         }
     }
 
     /// The natural-log likelihood ratio.
-    pub fn score(&self, measurements: &Measurements) -> f64 {
-        match self.with_phones.as_ref().zip(full_row(measurements)) {
+    pub fn score(&self, measurements: &[f32]) -> f64 {
+        match self.with_phones.as_ref().zip(row(measurements, FULL_WIDTH)) {
             Some((network, row)) => network.score(&row),
-            None => self.text.score(&text_row(measurements)),
+            None => {
+                self.text.score(&row(measurements, TEXT_WIDTH).expect("every claim has text measurements"))
+            }
         }
     }
 }
 
-fn text_row(measurements: &Measurements) -> Vec<f64> {
-    measurements.text.map(f64::from).to_vec()
-}
-
-fn full_row(measurements: &Measurements) -> Option<Vec<f64>> {
-    Some([text_row(measurements), measurements.phones?.map(f64::from).to_vec()].concat())
+/// The first `width` measurements, if there are that many.
+fn row(measurements: &[f32], width: usize) -> Option<Vec<f64>> {
+    Some(measurements.get(..width)?.iter().map(|&value| value.into()).collect())
 }
 
 /// Classes are balanced within each list, and a list weighs as the square root of its
 /// length, so that a long one does not drown the rest.
-fn examples(lists: &[LabelledList], row: impl Fn(&Measurements) -> Option<Vec<f64>>) -> Vec<Example> {
+fn examples(lists: &[LabelledList], width: usize) -> Vec<Example> {
     let of_list = |list: &LabelledList| {
         let (rows, labels): (Vec<_>, Vec<_>) =
-            list.iter().filter_map(|(measured, said)| Some((row(measured)?, *said))).unzip();
+            list.iter().filter_map(|(measured, said)| Some((row(measured, width)?, *said))).unzip();
         let share = (rows.len() as f64).sqrt();
         Example::balanced(&rows, &labels)
             .into_iter()

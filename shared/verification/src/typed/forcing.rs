@@ -6,10 +6,10 @@
 use saidso_types::Span;
 use saidso_whisper::{NodeId, Token, TokenClass, TokenTree, Vocabulary};
 
-use super::gate::Gate;
 use super::lattice::{END, START, State};
 use super::term::Term;
 use super::transcript::Transcript;
+use crate::gate::Gate;
 
 const BEAM_SIZE: usize = 3;
 /// Paths this far below the best, in nats, add too little to be worth a row of the decoder.

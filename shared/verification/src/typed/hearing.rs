@@ -7,9 +7,8 @@ use saidso_whisper::{Encoding, Token, TokenTree, Vocabulary};
 
 use super::TypedScorer;
 use super::forcing::{Beam, Decoder, Forced};
-use super::gate::Gate;
 use super::language::Writing;
-use super::measurements::{self, Measurements, Setting};
+use super::measurements::{self, Setting};
 use super::phone_head::PhoneFrame;
 use super::phone_path::{self, PhonePath, best_path};
 use super::resemblance::closest;
@@ -18,6 +17,7 @@ use super::speech::Speech;
 use super::term::Term;
 use super::transcript::{Transcript, Word};
 use crate::Evidence;
+use crate::gate::Gate;
 
 /// No ratio is trusted beyond this: the calibration never saw enough trials to know.
 pub(super) const SUREST: f64 = 15.0;
@@ -34,19 +34,6 @@ pub(super) struct Hearing {
     writing: Writing,
 }
 
-#[derive(Clone)]
-pub(super) struct Weighed {
-    pub evidence: Evidence,
-    pub measurements: Option<Measurements>,
-}
-
-impl Weighed {
-    pub const SILENCE: Self = Self {
-        evidence: Evidence { score: -SUREST, span: None, no_speech: true, matched: None },
-        measurements: None,
-    };
-}
-
 impl Hearing {
     pub fn new(scorer: &TypedScorer, encoding: &Encoding, prompt: &[Token], writing: Writing) -> Self {
         let phones = scorer.phone_head.as_ref().map(|head| head.read(encoding)).unwrap_or_default();
@@ -57,7 +44,7 @@ impl Hearing {
     }
 
     /// Weighs each term within its gate, with no regard to rivals.
-    pub fn weigh(&mut self, scorer: &TypedScorer, requests: &[(Arc<Term>, Gate)]) -> Vec<Weighed> {
+    pub fn weigh(&mut self, scorer: &TypedScorer, requests: &[(Arc<Term>, Gate)]) -> Vec<Evidence> {
         let (vocabulary, transcript) = (scorer.model.vocabulary(), &self.transcript);
         let beams = requests.iter().map(|(term, gate)| Beam::new(term, *gate, transcript)).collect();
         let needs_boundary = self.writing.has_spaces();
@@ -81,18 +68,20 @@ impl Hearing {
         gate: Gate,
         forced: &Forced,
         setting: &Setting<'_>,
-    ) -> Weighed {
+    ) -> Evidence {
         let path = best_path(&term.phone_states, &self.phones, gate);
         let alike = closest(&term.sounds, &self.transcript.words, gate);
         let heard = alike.as_ref().map_or(&[][..], |alike| &self.transcript.words[alike.words.clone()]);
-        let has_phones = !self.phones.is_empty() && !term.phone_states.is_empty();
-        let measurements = Measurements {
-            text: measurements::of_text(term, forced, alike.as_ref(), setting),
-            phones: has_phones.then(|| {
-                let path = path.as_ref().unwrap_or(&PhonePath::NO_ROOM);
-                measurements::of_phones(path, self.path_of(heard).as_ref(), forced, &self.speech)
-            }),
-        };
+        let mut measurements = measurements::of_text(term, forced, alike.as_ref(), setting).to_vec();
+        if self.has_phones_for(term) {
+            let path = path.as_ref().unwrap_or(&PhonePath::NO_ROOM);
+            measurements.extend(measurements::of_phones(
+                path,
+                self.path_of(heard).as_ref(),
+                forced,
+                &self.speech,
+            ));
+        }
 
         let spoken = self.speech.seconds_between(gate.earliest_end, gate.latest_start);
         let is_quiet = setting.is_only_sounds() || spoken.is_some_and(|seconds| seconds < SHORTEST_SPEECH);
@@ -101,13 +90,18 @@ impl Hearing {
         let heard_span = span_of(heard).filter(|_| alike.is_some_and(|alike| alike.distance == 0.0));
         // Only the term's own spellings: the words heard may be part of a card number.
         let matched = scorer.model.vocabulary().decode(&forced.tokens).trim().to_owned();
-        let evidence = Evidence {
+        Evidence {
             score,
             span: path.map(|path| path.span).or(heard_span).or(forced.span),
             no_speech: is_quiet || (score < 0.0 && setting.no_speech > 0.5_f32.ln()),
             matched: Some(matched).filter(|text| !text.is_empty()),
-        };
-        Weighed { evidence, measurements: Some(measurements) }
+            measurements,
+        }
+    }
+
+    /// Whether the model has a phone head, and the term can be pronounced.
+    pub fn has_phones_for(&self, term: &Term) -> bool {
+        !self.phones.is_empty() && !term.phone_states.is_empty()
     }
 
     /// The log probability that Whisper would open with a bracket or a note sign, as in "[Music]".

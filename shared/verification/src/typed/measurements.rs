@@ -12,17 +12,10 @@ use super::speech::Speech;
 use super::term::Term;
 use super::transcript::Transcript;
 
+/// Every claim has these, from the decoder and its transcript.
 pub(super) const TEXT_WIDTH: usize = 20;
+/// These follow where the model has a phone head and the term can be pronounced.
 pub(super) const PHONE_WIDTH: usize = 22;
-
-/// Everything that was measured about one claim.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Measurements {
-    /// From the decoder and its transcript.
-    pub text: [f32; TEXT_WIDTH],
-    /// From the phone head, where the model has one and the term can be pronounced.
-    pub phones: Option<[f32; PHONE_WIDTH]>,
-}
 
 /// What is known of the whole window.
 pub(super) struct Setting<'a> {

@@ -6,10 +6,10 @@ use saidso_phonetics::Phone;
 use saidso_types::Span;
 use saidso_whisper::FRAME_RATE;
 
-use super::gate::Gate;
 use super::phone_head::{PhoneFrame, SILENCE};
 use super::sounds::Sound;
 use super::speech::seconds;
+use crate::gate::Gate;
 
 /// The log penalty for passing over half a phone, as fast speech does.
 const SKIP: f32 = -2.0;

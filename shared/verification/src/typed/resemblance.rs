@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::gate::Gate;
 use super::sounds::Sound;
 use super::transcript::Word;
+use crate::gate::Gate;
 
 /// The cost of a sound that only one side has.
 const UNMATCHED: f32 = 0.8;

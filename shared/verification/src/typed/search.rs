@@ -5,12 +5,12 @@ use std::sync::Arc;
 use saidso_phonetics::{Lexicon, fold, readings};
 use saidso_types::Span;
 
-use super::gate::Gate;
-use super::hearing::{Hearing, Weighed};
+use super::hearing::Hearing;
 use super::lattice::START;
 use super::phone_path::spans_above;
 use super::term::Term;
 use super::window::TypedWindow;
+use crate::gate::Gate;
 use crate::{Claim, Hit};
 
 /// A place is worth weighing where the term's first token is at least this likely.
@@ -42,7 +42,7 @@ pub(super) fn search(window: &mut TypedWindow, claims: &[Claim]) -> Vec<Hit> {
         }
     }
     let weighed = owners.into_iter().zip(window.weigh(&requests));
-    let found = weighed.map(|(claim, Weighed { mut evidence, .. })| {
+    let found = weighed.map(|(claim, mut evidence)| {
         evidence.score -= SELECTION_PENALTY;
         if is_sentence
             && evidence.matched.as_ref().is_some_and(|matched| is_another_word(&claims[claim], matched))
@@ -66,8 +66,7 @@ fn candidates(term: &Term, hearing: &Hearing) -> Vec<(f32, Span)> {
     let bar = PHONE_FIT + PHONE_FIT_A_SOUND * term.sound_count() as f32;
     let by_phones = term.phone_states.iter().flat_map(|states| spans_above(states, phones, bar));
 
-    let has_phones = !phones.is_empty() && !term.phone_states.is_empty();
-    let least = if has_phones { FIRST_TOKEN_BESIDE_PHONES } else { FIRST_TOKEN };
+    let least = if hearing.has_phones_for(term) { FIRST_TOKEN_BESIDE_PHONES } else { FIRST_TOKEN };
     let edges = transcript.places.iter().enumerate().filter(|(_, place)| place.is_edge);
     let starts = edges.map(|(index, place)| {
         let firsts = term.steps[START].iter().map(|step| tree.log_probability(place.node, step.token));

@@ -6,10 +6,10 @@ use saidso_types::Span;
 use saidso_whisper::{Encoding, on_one_thread};
 
 use super::TypedScorer;
-use super::gate::Gate;
-use super::hearing::{Hearing, SUREST, Weighed};
+use super::hearing::{Hearing, SUREST};
 use super::language::Writing;
 use super::term::Term;
+use crate::gate::Gate;
 use crate::scorer::language_code;
 use crate::{Claim, Evidence, Hit, PreparedWindow, Window};
 
@@ -45,33 +45,26 @@ impl TypedWindow {
         self.scorer.term(text, spellings, self.writing)
     }
 
-    pub fn weigh(&mut self, requests: &[(Arc<Term>, Gate)]) -> Vec<Weighed> {
+    pub fn weigh(&mut self, requests: &[(Arc<Term>, Gate)]) -> Vec<Evidence> {
         match &mut self.hearing {
             Some(hearing) => on_one_thread(|| hearing.weigh(&self.scorer, requests)),
-            None => vec![Weighed::SILENCE; requests.len()],
+            None => vec![Evidence { score: -SUREST, no_speech: true, ..Evidence::default() }; requests.len()],
         }
     }
 
-    pub fn weigh_claims(&mut self, claims: &[Claim]) -> Vec<Weighed> {
-        let request = |claim: &Claim| (self.term(&claim.term, &claim.spellings), Gate::new(claim.hint));
-        self.weigh(&claims.iter().map(request).collect::<Vec<_>>())
-    }
-
-    /// Each rival, said in the same place, joins the model of all speech that the term must beat.
     pub fn weigh_rivals(&mut self, claim: &Claim, evidence: &mut Evidence) {
         let gate = Gate::new(evidence.span.or(claim.hint));
         let requests: Vec<_> = claim.rivals.iter().map(|rival| (self.term(rival, &[]), gate)).collect();
         if !requests.is_empty() {
-            let odds: f64 = self.weigh(&requests).iter().map(|rival| rival.evidence.score.exp()).sum();
-            evidence.score = (evidence.score - odds.ln_1p()).max(-SUREST);
+            evidence.weigh_against(&self.weigh(&requests), -SUREST);
         }
     }
 }
 
 impl PreparedWindow for TypedWindow {
     fn score(&mut self, claims: &[Claim]) -> Vec<Evidence> {
-        let mut evidence: Vec<Evidence> =
-            self.weigh_claims(claims).into_iter().map(|weighed| weighed.evidence).collect();
+        let request = |claim: &Claim| (self.term(&claim.term, &claim.spellings), Gate::new(claim.hint));
+        let mut evidence = self.weigh(&claims.iter().map(request).collect::<Vec<_>>());
         claims.iter().zip(&mut evidence).for_each(|(claim, evidence)| self.weigh_rivals(claim, evidence));
         evidence
     }

@@ -46,7 +46,7 @@ impl Scorer for Levels {
         &self.description
     }
 
-    fn admit(&self, term: &str, _: &str) -> Result<(), Failure> {
+    fn admit(&self, term: &str) -> Result<(), Failure> {
         term.parse::<u8>().map(drop).map_err(|_| Failure::invalid("not a level"))
     }
 
@@ -74,8 +74,7 @@ impl Words {
         self.words.iter().filter(|(word, _)| *word == claim.term).map(|&(_, span)| Evidence {
             score: 1.0 + span.duration() + (span.start + self.length) / 1000.0,
             span: Some(span),
-            no_speech: false,
-            matched: None,
+            ..Evidence::default()
         })
     }
 }
@@ -86,12 +85,7 @@ impl PreparedWindow for Words {
             self.occurrences(claim)
                 .filter(|found| claim.hint.zip(found.span).is_none_or(|(hint, span)| hint.gap_to(span) < 0.4))
                 .max_by(|a, b| a.score.total_cmp(&b.score))
-                .unwrap_or(Evidence {
-                    score: -self.length - 1.0,
-                    span: None,
-                    no_speech: false,
-                    matched: None,
-                })
+                .unwrap_or(Evidence { score: -self.length - 1.0, ..Evidence::default() })
         };
         claims.iter().map(best).collect()
     }

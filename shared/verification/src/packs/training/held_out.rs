@@ -8,11 +8,11 @@ use rand::seq::SliceRandom;
 
 use super::{Example, Plan};
 use crate::calibration::Logistic;
+use crate::gate::Gate;
 use crate::packs::method::{Method, Observer};
 use crate::packs::recipe::Models;
 use crate::packs::vocabulary::Keyword;
 use crate::packs::{Random, few_shot};
-use crate::typed::Gate;
 
 const FOLDS: usize = 5;
 /// No further fold is trained once this many keyword clips are held out.
