@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use saidso_proto::v1;
 use saidso_proto::v1::term_reliability_service_client::TermReliabilityServiceClient;
 use saidso_reliability::Model;
-use saidso_service::client::{ClientArgs, Connection, explain};
+use saidso_service::client::{ClientArgs, Connection, explain, resending};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -44,7 +44,7 @@ impl Predictor {
         }
         // A worker of its own answers the server's pings between calls.
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let connection = runtime.block_on(server.connect())?.context("no server is named")?;
+        let connection = runtime.block_on(server.connect())?;
         let client = TermReliabilityServiceClient::new(connection).max_decoding_message_size(usize::MAX);
         let config = Some(v1::PredictionConfig { model: model.unwrap_or_default().into(), scores_only });
         Ok(Self(Backend::Remote(Box::new(Remote { runtime, client, config }))))
@@ -57,8 +57,8 @@ impl Predictor {
             Backend::Remote(remote) => {
                 let request =
                     v1::PredictTermsRequest { config: remote.config.clone(), terms: terms.to_vec() };
-                let response = remote.runtime.block_on(remote.client.clone().predict_terms(request));
-                let predictions = response.map_err(explain)?.into_inner().predictions;
+                let call = || async { remote.client.clone().predict_terms(request.clone()).await };
+                let predictions = remote.runtime.block_on(resending(call)).map_err(explain)?.predictions;
                 ensure!(predictions.len() == terms.len(), "the server did not answer every term");
                 Ok(predictions)
             }
@@ -75,11 +75,8 @@ impl Predictor {
             Backend::Remote(remote) => {
                 let (config, terms) = (remote.config.clone(), terms.to_vec());
                 let request = v1::AuditTermsRequest { config, terms, min_strength: Some(min_strength) };
-                Ok(remote
-                    .runtime
-                    .block_on(remote.client.clone().audit_terms(request))
-                    .map_err(explain)?
-                    .into_inner())
+                let call = || async { remote.client.clone().audit_terms(request.clone()).await };
+                remote.runtime.block_on(resending(call)).map_err(explain)
             }
         }
     }

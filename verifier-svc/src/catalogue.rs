@@ -28,6 +28,7 @@ impl Catalogue {
     pub fn open(args: &VerifierArgs) -> Result<Self> {
         let has_model = args.model != NO_MODEL;
         ensure!(has_model || !args.pack.is_empty(), "--model {NO_MODEL} needs at least one --pack");
+        ensure!(has_model || args.calibration.is_none(), "--calibration needs a --model; a pack has its own");
         let served = has_model.then(|| open_typed(&args.model, args.calibration.as_deref())).transpose()?;
         let typed = served.clone().map(|typed| warm(typed)).transpose()?;
         let mut catalogue = Self { typed, packs: Vec::new() };

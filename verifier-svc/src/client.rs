@@ -12,7 +12,7 @@ use saidso_proto::v1;
 use saidso_proto::v1::streaming_verify_request::Request;
 use saidso_proto::v1::streaming_verify_response::Response;
 use saidso_proto::v1::utterance_verification_service_client::UtteranceVerificationServiceClient;
-use saidso_service::client::{ClientArgs, Connection};
+use saidso_service::client::{ClientArgs, Connection, explain};
 use saidso_service::status;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -28,6 +28,13 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
 const MAX_FAILURES: u32 = 20;
 
 pub type VerifierClient = UtteranceVerificationServiceClient<Connection>;
+
+/// Asks the first server that answers, which also shows at once whether the credentials are right.
+pub async fn get_info(args: &ClientArgs) -> anyhow::Result<v1::UtteranceVerificationServiceGetInfoResponse> {
+    let request = v1::UtteranceVerificationServiceGetInfoRequest {};
+    let response = VerifierClient::new(args.connect().await?).get_info(request).await;
+    Ok(response.map_err(explain)?.into_inner())
+}
 
 /// Servers that are used in turn. Cheap to clone.
 #[derive(Clone)]

@@ -11,10 +11,10 @@ mod tape;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use saidso_proto::v1;
-use saidso_service::client::{ClientArgs, explain};
-use saidso_verifier_svc::client::Replicas;
+use saidso_service::client::ClientArgs;
+use saidso_verifier_svc::client::{Replicas, get_info};
 use saidso_verifier_svc::convert;
 use tokio::runtime::{Builder, Runtime};
 
@@ -101,14 +101,7 @@ impl Target {
     }
 
     fn prepare(&self) -> Result<Bench> {
-        let info = runtime()?.block_on(async {
-            let Some(connection) = self.client.connect().await? else { bail!("name a server with --server") };
-            let request = v1::UtteranceVerificationServiceGetInfoRequest {};
-            saidso_verifier_svc::client::VerifierClient::new(connection)
-                .get_info(request)
-                .await
-                .map_err(explain)
-        })?;
+        let info = runtime()?.block_on(get_info(&self.client))?;
         let tape = self.trials.as_deref().map_or_else(Tape::sample, Tape::from_trials)?;
         let config = v1::VerificationConfig {
             encoding: v1::AudioEncoding::Linear16.into(),
@@ -118,7 +111,7 @@ impl Target {
             model: self.model.clone().unwrap_or_default(),
             ..Default::default()
         };
-        Ok(Bench { tape, config, longest_wait: info.into_inner().longest_wait.map_or(0.0, convert::seconds) })
+        Ok(Bench { tape, config, longest_wait: info.longest_wait.map_or(0.0, convert::seconds) })
     }
 
     /// Needs a runtime, and lasts no longer than it.

@@ -20,6 +20,8 @@ use crate::listener::{self, Policy};
 
 /// The health service that stays up while models load and while the server drains.
 const LIVENESS: &str = "liveness";
+/// Anyone may check health, and a request holds only a service's name.
+pub(crate) const MAX_HEALTH_MESSAGE_BYTES: usize = 1024;
 
 #[derive(Clone)]
 pub(crate) struct Health {
@@ -46,7 +48,7 @@ impl Health {
 
     pub fn service(&self) -> HealthServer<HealthService> {
         HealthServer::new(HealthService::from_health_reporter(self.reporter.clone()))
-            .max_decoding_message_size(1024)
+            .max_decoding_message_size(MAX_HEALTH_MESSAGE_BYTES)
     }
 }
 

@@ -12,46 +12,46 @@ pub struct ServerArgs {
     /// Where to serve gRPC. Any address but loopback needs authentication
     /// [default: 127.0.0.1:50051, or port 50052 for predictor-svc]
     #[arg(long, env = "SAIDSO_LISTEN", value_name = "IP:PORT")]
-    pub listen: Option<SocketAddr>,
+    pub(crate) listen: Option<SocketAddr>,
 
     /// Where to serve health and metrics, without TLS or tokens
     /// [default: 127.0.0.1:9051, or port 9052 for predictor-svc]
     #[arg(long, env = "SAIDSO_ADMIN_LISTEN", value_name = "IP:PORT")]
-    pub admin_listen: Option<SocketAddr>,
+    pub(crate) admin_listen: Option<SocketAddr>,
 
     /// After about this long, a connection takes no new calls, so that clients find new replicas
     #[arg(long, env = "SAIDSO_CONNECTION_AGE", value_name = "SECONDS", default_value = "300", value_parser = seconds)]
-    pub connection_age: Duration,
+    pub(crate) connection_age: Duration,
 
     /// How much longer the streams of such a connection may last before they are told to resume
     #[arg(long, env = "SAIDSO_CONNECTION_GRACE", value_name = "SECONDS", default_value = "86400", value_parser = seconds)]
-    pub connection_grace: Duration,
+    pub(crate) connection_grace: Duration,
 
     /// On SIGTERM, how long to go on serving while not ready, so that load balancers notice
     #[arg(long, env = "SAIDSO_DRAIN_DELAY", value_name = "SECONDS", default_value = "0", value_parser = seconds)]
-    pub drain_delay: Duration,
+    pub(crate) drain_delay: Duration,
 
     /// How long calls then have to finish before the server exits
     #[arg(long, env = "SAIDSO_DRAIN_TIMEOUT", value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    pub drain_timeout: Duration,
+    pub(crate) drain_timeout: Duration,
 
-    /// [default: text on a terminal, otherwise json]
+    /// How to write logs [default: text on a terminal, otherwise json]
     #[arg(long, env = "SAIDSO_LOG_FORMAT", value_name = "FORMAT")]
-    pub log_format: Option<LogFormat>,
+    pub(crate) log_format: Option<LogFormat>,
 
     /// error, warn, info, or debug to log successful calls too
     #[arg(long, env = "SAIDSO_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
-    pub log_level: tracing::Level,
+    pub(crate) log_level: tracing::Level,
 
     /// Send traces to this OpenTelemetry collector, by OTLP over gRPC
     #[arg(long, env = "OTEL_EXPORTER_OTLP_ENDPOINT", value_name = "URL")]
-    pub otlp_endpoint: Option<String>,
+    pub(crate) otlp_endpoint: Option<String>,
 
     #[command(flatten)]
     pub(crate) security: Security,
 
     #[command(flatten)]
-    pub limits: Limits,
+    pub(crate) limits: Limits,
 }
 
 impl ServerArgs {
@@ -62,7 +62,7 @@ impl ServerArgs {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum LogFormat {
+pub(crate) enum LogFormat {
     Text,
     Json,
 }

@@ -9,7 +9,7 @@ use http::HeaderMap;
 use sha2::{Digest, Sha256};
 use tonic::Status;
 
-use crate::Reloading;
+use crate::{Reloading, text_file};
 
 /// Whoever a quota and a fair share belong to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,9 +42,8 @@ impl Tokens {
     pub fn watch(file: PathBuf) -> Result<Self> {
         let path = file.clone();
         let clients = Reloading::watch("tokens", vec![file.clone()], move || {
-            let text =
-                std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            parse(&text).with_context(|| format!("cannot use the tokens in {}", path.display()))
+            parse(&text_file::read(&path)?)
+                .with_context(|| format!("cannot use the tokens in {}", path.display()))
         })?;
         // Later on, an empty file is a way to revoke every token.
         ensure!(!clients.get().is_empty(), "{} holds no token", file.display());

@@ -103,7 +103,7 @@ impl Gate {
             Err(status) => return record.refuse(status),
         };
         let mut cutoff = Box::pin(caller.cutoff(method.kind));
-        let (inbound, memory) = Inbound::wrap(request, caller, method.kind, &self.limits);
+        let (inbound, memory) = Inbound::wrap(request, caller, method.kind, self.limits);
         let handled = AssertUnwindSafe(self.routes.clone().oneshot(inbound).instrument(span)).catch_unwind();
         let response = tokio::select! {
             biased;

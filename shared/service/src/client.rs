@@ -1,7 +1,7 @@
 //! Connects to a server, with its TLS and token.
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -9,10 +9,15 @@ use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Code, Request, Response, Status};
+
+use crate::text_file::read;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Pings find a server that vanished without closing the connection.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
+/// The first may still meet the connection that is closing.
+const MAX_RESENDS: usize = 2;
 
 /// What any generated client can be built on.
 pub type Connection = InterceptedService<Channel, Bearer>;
@@ -42,18 +47,17 @@ pub struct ClientArgs {
 }
 
 impl ClientArgs {
-    /// The first server that answers, or `None` if none was named.
-    pub async fn connect(&self) -> Result<Option<Connection>> {
-        let mut connected = Ok(None);
+    /// The first server that answers.
+    pub async fn connect(&self) -> Result<Connection> {
+        let bearer = self.bearer()?;
+        let mut failure = anyhow!("name a server with --server");
         for server in &self.server {
-            let channel = self.endpoint(server)?.connect().await;
-            connected = channel.map(Some).with_context(|| format!("cannot connect to {server}"));
-            if connected.is_ok() {
-                break;
+            match self.endpoint(server)?.connect().await {
+                Ok(channel) => return Ok(InterceptedService::new(channel, bearer)),
+                Err(error) => failure = anyhow!(error).context(format!("cannot connect to {server}")),
             }
         }
-        let bearer = self.bearer()?;
-        Ok(connected?.map(|channel| InterceptedService::new(channel, bearer)))
+        Err(failure)
     }
 
     /// A connection to each server, made on first use and again after a failure. Needs a tokio runtime.
@@ -104,20 +108,34 @@ impl ClientArgs {
     }
 }
 
+/// Makes a unary call, and repeats it if its connection closed under it. tonic learns that a server
+/// has recycled a connection only by failing a call. No call has side effects, so this is safe.
+pub async fn resending<T, F>(call: impl Fn() -> F) -> Result<T, Status>
+where
+    F: Future<Output = Result<Response<T>, Status>>,
+{
+    for _ in 0..MAX_RESENDS {
+        match call().await {
+            Err(status) if causes(&status).any(|cause| cause.is::<hyper::Error>()) => {}
+            outcome => return outcome.map(Response::into_inner),
+        }
+    }
+    call().await.map(Response::into_inner)
+}
+
 /// A failed call, as a person wants to read it.
-pub fn explain(status: tonic::Status) -> anyhow::Error {
-    let cause = std::iter::successors(status.source(), |error| (*error).source()).last();
-    match cause {
+pub fn explain(status: Status) -> anyhow::Error {
+    match causes(&status).last() {
         Some(cause) => anyhow!("the connection failed, so check the server's address and TLS: {cause}"),
-        None if status.code() == tonic::Code::Unimplemented => {
+        None if status.code() == Code::Unimplemented => {
             anyhow!("the server does not offer this service")
         }
         None => anyhow!("the server answered {:?}: {}", status.code(), status.message()),
     }
 }
 
-fn read(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+fn causes(status: &Status) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(status.source(), |error| (*error).source())
 }
 
 /// Adds the token, if there is one, to each call.
@@ -125,7 +143,7 @@ fn read(path: &Path) -> Result<String> {
 pub struct Bearer(Option<AsciiMetadataValue>);
 
 impl Interceptor for Bearer {
-    fn call(&mut self, mut request: tonic::Request<()>) -> Result<tonic::Request<()>, tonic::Status> {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
         if let Some(header) = &self.0 {
             request.metadata_mut().insert("authorization", header.clone());
         }

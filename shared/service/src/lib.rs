@@ -17,11 +17,12 @@ mod reload;
 mod server;
 pub mod status;
 mod telemetry;
+mod text_file;
 mod tls;
 mod web;
 
 pub use app::App;
-pub use args::{Limits, LogFormat, ServerArgs, seconds};
+pub use args::{Limits, ServerArgs, seconds};
 pub use call::Caller;
 pub use context::{Context, Responder, ResponseStream};
 pub use ledger::Reservation;

@@ -7,6 +7,7 @@ use std::process::Stdio;
 
 use saidso_e2e::{Server, command, eventually};
 use saidso_proto::v1::Decision;
+use saidso_service::client::resending;
 use saidso_verifier_svc::convert::seconds;
 use tonic::Code;
 
@@ -59,10 +60,7 @@ async fn an_old_connection_takes_no_new_calls_but_keeps_its_stream() {
     let stream = Stream::accepted(&mut client).await.unwrap();
     let reconnected = async {
         while server.metric(CONNECTIONS) < 2.0 {
-            // tonic's client fails, unsent, the first call after it is told to reconnect.
-            if let Err(status) = client.get_info(INFO).await {
-                assert!(saidso_service::status::is_retryable(&status), "{status:?}");
-            }
+            resending(|| async { client.clone().get_info(INFO).await }).await.unwrap();
             tokio::time::sleep(std::time::Duration::from_millis(100)).await;
         }
     };

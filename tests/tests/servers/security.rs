@@ -42,7 +42,9 @@ async fn tokens_rotate_without_dropping_a_stream() {
     assert_eq!(outcome(second.clone()).await, Err(Code::Unauthenticated));
     let stream = Stream::accepted(&mut client_with(first.clone())).await.unwrap();
 
-    write(&tokens, SECOND).unwrap();
+    // As PowerShell's `>` writes it.
+    let utf16 = format!("\u{feff}{SECOND}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    write(&tokens, utf16).unwrap();
     server.wait_for_log("reloaded");
     assert_eq!((outcome(first).await, outcome(second.clone()).await), (Err(Code::Unauthenticated), Ok(())));
     assert!(stream.half_close().await.fault.is_none());

@@ -39,13 +39,7 @@ impl RemoteVerifier {
         }
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let replicas = runtime.block_on(async {
-            if let Some(connection) = args.connect().await? {
-                let request = v1::UtteranceVerificationServiceGetInfoRequest {};
-                super::VerifierClient::new(connection)
-                    .get_info(request)
-                    .await
-                    .map_err(saidso_service::client::explain)?;
-            }
+            super::get_info(args).await?;
             Replicas::new(args)
         })?;
         Ok(Some(Self { replicas, runtime }))

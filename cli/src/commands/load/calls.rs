@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use saidso_proto::v1;
-use saidso_service::client::explain;
+use saidso_service::client::{explain, resending};
 use saidso_verifier_svc::client::VerifierClient;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
@@ -70,9 +70,8 @@ async fn send_all(args: &Args, bench: &Bench) -> Result<Tally> {
     for (number, (clip, claim)) in (0..(args.rate * args.duration).ceil() as u64).zip(claims.cycle()) {
         let due = started + Duration::from_secs_f64(number as f64 / args.rate);
         sleep_until(due).await;
-        let mut request = tonic::Request::new(excerpt(bench, clip, claim));
-        request.set_timeout(Duration::from_secs_f64(args.deadline));
-        calls.spawn(call(replicas.next(), request, due));
+        let deadline = Duration::from_secs_f64(args.deadline);
+        calls.spawn(call(replicas.next(), excerpt(bench, clip, claim), due, deadline));
         while let Some(ended) = calls.try_join_next() {
             tally.add(ended?);
         }
@@ -92,12 +91,18 @@ fn excerpt(bench: &Bench, clip: &Clip, claim: &Claim) -> v1::VerifyRequest {
 }
 
 async fn call(
-    mut client: VerifierClient,
-    request: tonic::Request<v1::VerifyRequest>,
+    client: VerifierClient,
+    message: v1::VerifyRequest,
     due: Instant,
+    deadline: Duration,
 ) -> (Result<(), Status>, Duration) {
-    let outcome = client.verify(request).await.and_then(|response| {
-        let failure = response.into_inner().verdicts.into_iter().find_map(|verdict| verdict.failure);
+    let send = || async {
+        let mut request = tonic::Request::new(message.clone());
+        request.set_timeout(deadline);
+        client.clone().verify(request).await
+    };
+    let outcome = resending(send).await.and_then(|response| {
+        let failure = response.verdicts.into_iter().find_map(|verdict| verdict.failure);
         failure.map_or(Ok(()), |failure| Err(Status::invalid_argument(failure.message)))
     });
     (outcome, due.elapsed())

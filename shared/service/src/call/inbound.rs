@@ -1,19 +1,18 @@
 //! Watches a request's body: the size of each message, idleness, and draining.
 
-use std::pin::Pin;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::task::{Context, Poll};
-use std::time::Duration;
 
+use futures_util::{StreamExt, stream};
 use http::Request;
 use http_body::Frame;
+use http_body_util::{BodyExt, StreamBody};
 use prost::bytes::Bytes;
-use tokio::time::{Instant, Sleep};
-use tokio_util::sync::WaitForCancellationFutureOwned;
+use tokio::time::timeout;
 use tonic::Status;
 use tonic::body::Body;
 
 use super::{Caller, Kind};
+use crate::admin::MAX_HEALTH_MESSAGE_BYTES;
 use crate::{Limits, Reservation, status};
 
 /// A gRPC message starts with a flag and a 32-bit length.
@@ -27,15 +26,11 @@ pub(super) type MessageMemory = Arc<Mutex<Vec<Reservation>>>;
 pub(super) struct Inbound {
     body: Body,
     caller: Caller,
+    kind: Kind,
+    limits: Limits,
     framing: Framing,
-    max_message_bytes: usize,
     memory: MessageMemory,
     reserved: usize,
-    idle_timeout: Duration,
-    idle: Pin<Box<Sleep>>,
-    waiting: bool,
-    /// Only streams are interrupted: a unary call that has begun is answered.
-    draining: Option<Pin<Box<WaitForCancellationFutureOwned>>>,
 }
 
 impl Inbound {
@@ -43,70 +38,54 @@ impl Inbound {
         mut request: Request<Body>,
         caller: Caller,
         kind: Kind,
-        limits: &Limits,
+        limits: Limits,
     ) -> (Request<Body>, MessageMemory) {
         request.extensions_mut().insert(caller.clone());
         let memory = MessageMemory::default();
         let request = request.map(|body| {
-            Body::new(Self {
-                body,
-                draining: (kind == Kind::Stream).then(|| Box::pin(caller.draining.clone().cancelled_owned())),
-                caller,
-                framing: Framing::default(),
-                max_message_bytes: if kind == Kind::Health { 1024 } else { limits.max_message_bytes },
-                memory: Arc::clone(&memory),
-                reserved: UNCOUNTED_BYTES,
-                idle_timeout: limits.idle_timeout,
-                idle: Box::pin(tokio::time::sleep(limits.idle_timeout)),
-                waiting: false,
-            })
+            let (framing, memory) = (Framing::default(), Arc::clone(&memory));
+            let inbound = Self { body, caller, kind, limits, framing, memory, reserved: UNCOUNTED_BYTES };
+            let frames = stream::unfold(inbound, async |mut inbound| {
+                inbound.next_frame().await.transpose().map(|frame| (frame, inbound))
+            });
+            Body::new(StreamBody::new(frames.fuse()))
         });
         (request, memory)
     }
 
+    /// Time in which the server does not ask for a frame is not the client's idleness.
+    async fn next_frame(&mut self) -> Result<Option<Frame<Bytes>>, Status> {
+        let idle_timeout = self.limits.idle_timeout;
+        let frame = tokio::select! {
+            biased;
+            // Only streams are interrupted: a unary call that has begun is answered.
+            () = self.caller.draining.cancelled(), if self.kind == Kind::Stream => return Err(status::draining()),
+            frame = timeout(idle_timeout, self.body.frame()) => frame,
+        };
+        let frame = frame.map_err(|_| status::idle("sent", idle_timeout))?.transpose()?;
+        if let Some(data) = frame.as_ref().and_then(Frame::data_ref) {
+            self.check(data)?;
+        }
+        Ok(frame)
+    }
+
     /// Refuses a message on its stated length, before any memory is spent on it.
     fn check(&mut self, data: &[u8]) -> Result<(), Status> {
-        let (length, limit) = (self.framing.longest_message(data), self.max_message_bytes);
+        let length = self.framing.longest_message(data);
+        let limit =
+            if self.kind == Kind::Health { MAX_HEALTH_MESSAGE_BYTES } else { self.limits.max_message_bytes };
         if length > limit {
             let why = format!("the message has {length} bytes, and the limit is {limit}: stream it in parts");
             return Err(status::too_large("message", why));
         }
         if length > self.reserved {
+            // tonic's buffer grows by doubling.
             let more = length.max(2 * self.reserved).min(limit) - self.reserved;
             let reservation = self.caller.reserve_bytes(more)?;
             self.memory.lock().unwrap_or_else(PoisonError::into_inner).push(reservation);
             self.reserved += more;
         }
         Ok(())
-    }
-}
-
-impl http_body::Body for Inbound {
-    type Data = Bytes;
-    type Error = Status;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let this = &mut *self;
-        if this.draining.as_mut().is_some_and(|draining| draining.as_mut().poll(cx).is_ready()) {
-            return Poll::Ready(Some(Err(status::draining())));
-        }
-        match Pin::new(&mut this.body).poll_frame(cx) {
-            Poll::Ready(Some(Ok(frame))) => {
-                this.waiting = false;
-                Poll::Ready(Some(frame.data_ref().map_or(Ok(()), |data| this.check(data)).map(|()| frame)))
-            }
-            Poll::Ready(ended) => Poll::Ready(ended),
-            Poll::Pending => {
-                // Time in which the server chose not to read is not the client's idleness.
-                if !std::mem::replace(&mut this.waiting, true) {
-                    this.idle.as_mut().reset(Instant::now() + this.idle_timeout);
-                }
-                this.idle.as_mut().poll(cx).map(|()| Some(Err(status::idle("sent", this.idle_timeout))))
-            }
-        }
     }
 }
 
