@@ -37,10 +37,10 @@ const audit = latestOnly(async (signal) => {
   const collision = ({ firstIndex, secondIndex, reason }) =>
     element("li", {}, element("b", {}, `${terms[firstIndex]} / ${terms[secondIndex]}`), note(reason));
   show(
-    `${counted(terms.length, "term")}: ${weakTerms.length} weak, ${counted(collisions.length, "colliding pair")}.`,
+    `${counted(terms.length, "term")}: ${weakTerms.length.toLocaleString("en")} weak, ${counted(collisions.length, "colliding pair")}.`,
     [
-      ...section("Pairs that collide", "results collisions", collisions.map(collision)),
-      ...section("Weak terms", "results weak-terms", weakTerms.map(weakTerm)),
+      ...section("Pairs that collide", "results collisions", collisions, collision),
+      ...section("Weak terms", "results weak-terms", weakTerms, weakTerm),
     ],
   );
 }, show);

@@ -2,7 +2,7 @@
 
 import { isAbsent, predictor, report, verifier } from "./api.js";
 import "./audit.js";
-import { byId, fillSelect, showError } from "./dom.js";
+import { byId, offerModels, showError } from "./dom.js";
 import { rate } from "./meter.js";
 import { offerVerifier } from "./verify.js";
 
@@ -16,10 +16,7 @@ function showView() {
 
 async function connect() {
   const { models } = await predictor.getInfo({});
-  fillSelect(
-    byId("predictor-model"),
-    models.map((model) => model.name),
-  );
+  offerModels(byId("predictor-model"), models);
   try {
     offerVerifier(await verifier.getInfo({}));
     byId("verify-link").hidden = false;

@@ -84,13 +84,9 @@ function details({ term, reading, pronunciation, pronunciationSource, reasons, c
     element("h2", {}, "Pronunciation"),
     phones,
     note(reading === term.toLowerCase() ? "" : `Read as “${reading}”`),
-    ...section("Why", "reasons", reasons.map(reason)),
-    ...section(
-      "May be confused with",
-      "choices confusions",
-      confusions.map((word) => choice({ term: word })),
-    ),
-    ...section("Stronger alternatives", "choices suggestions", suggestions.map(choice)),
+    ...section("Why", "reasons", reasons, reason),
+    ...section("May be confused with", "choices confusions", confusions, (term) => choice({ term })),
+    ...section("Stronger alternatives", "choices suggestions", suggestions, choice),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { enumName, latestOnly, seconds, verifier } from "./api.js";
 import { onClip } from "./clip.js";
-import { byId, counted, element, fillSelect, lines, note, percent, toned } from "./dom.js";
+import { byId, counted, element, lines, list, note, offerModels, percent, toned } from "./dom.js";
 import { mark, playAround, showWaveform } from "./waveform.js";
 
 const DECISIONS = {
@@ -15,10 +15,7 @@ let info, file;
 
 export function offerVerifier(answer) {
   info = answer;
-  fillSelect(
-    byId("verifier-model"),
-    info.models.map((model) => model.name),
-  );
+  offerModels(byId("verifier-model"), info.models);
   showModel();
 }
 
@@ -47,12 +44,12 @@ const verify = latestOnly(async (signal) => {
   if (!clip) throw new Error("Choose, drop or record a clip first.");
   if (clip.size > limit)
     throw new Error(
-      `The file has ${megabytes(clip.size)}, and this server takes ${megabytes(limit)}. Use \`saidso search\` for long recordings.`,
+      `The file has ${megabytes(clip.size)}, and this server takes ${megabytes(limit)}. Use “saidso search” for long recordings.`,
     );
   clear();
-  if (terms.length === 0) return;
+  byId("verify-summary").textContent = terms.length > 0 ? "Listening…" : "Now type the terms to listen for.";
+  if (terms.length === 0) return byId("claims").focus();
 
-  byId("verify-summary").textContent = "Listening…";
   // A search finds every occurrence; a hypothesis gets a verdict even if there is none.
   const hypotheses = terms.map((term) => ({ term }));
   const config = {
@@ -61,20 +58,23 @@ const verify = latestOnly(async (signal) => {
     watchedTerms: hypotheses,
   };
   const audio = new Uint8Array(await clip.arrayBuffer());
-  const { verdicts, hits } = await verifier.verify({ config, audio, hypotheses }, { signal });
+  // An hour of audio takes minutes, so this call has no deadline.
+  const { verdicts, hits } = await verifier.verify({ config, audio, hypotheses }, { signal, timeoutMs: 0 });
   const isPlayable = await showWaveform(clip, signal);
 
-  const occurrences = verdicts.map((verdict, index) => {
-    const found = hits
-      .filter((hit) => hit.termIndex === index)
-      .map((hit) => hit.verdict)
-      .filter(isAccepted);
-    return found.length > 0 ? found : [verdict];
-  });
-  const said = occurrences.filter(([first]) => isAccepted(first)).length;
+  const found = Map.groupBy(
+    hits.filter((hit) => isAccepted(hit.verdict)),
+    (hit) => hit.termIndex,
+  );
+  const places = verdicts.map((verdict, index) => found.get(index)?.map((hit) => hit.verdict) ?? [verdict]);
+  const { said = [], unsaid = [] } = Object.groupBy(places, ([first]) =>
+    isAccepted(first) ? "said" : "unsaid",
+  );
   const unplayable = isPlayable ? "" : " This browser cannot play the file.";
-  byId("verify-summary").textContent = `${said} of ${counted(terms.length, "term")} said.${unplayable}`;
-  byId("verdicts").replaceChildren(...occurrences.flat().map((verdict) => showVerdict(verdict, isPlayable)));
+  byId("verify-summary").textContent =
+    `${said.length} of ${counted(terms.length, "term")} said.${unplayable}`;
+  const rows = list("results", [...said, ...unsaid].flat(), (verdict) => showVerdict(verdict, isPlayable));
+  byId("verdicts").replaceChildren(...rows);
 }, clear);
 
 function showVerdict(verdict, isPlayable) {

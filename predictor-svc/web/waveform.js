@@ -6,6 +6,8 @@ const SVG = "http://www.w3.org/2000/svg";
 const COLUMNS = 700;
 /** Seconds played on each side of a term. */
 const MARGIN = 0.2;
+/** The least pixels between two labels. */
+const LABEL_GAP = 6;
 
 let clip, context, playing;
 
@@ -31,11 +33,12 @@ export async function showWaveform(file, signal) {
 
 function peaks(samples) {
   const edge = (column) => Math.floor((column * samples.length) / COLUMNS);
-  return Array.from({ length: COLUMNS }, (_, column) =>
-    samples
-      .subarray(edge(column), edge(column + 1))
-      .reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 0),
-  );
+  return Array.from({ length: COLUMNS }, (_, column) => {
+    let peak = 0;
+    for (let at = edge(column), end = edge(column + 1); at < end; at++)
+      peak = Math.max(peak, Math.abs(samples[at]));
+    return peak;
+  });
 }
 
 function outline(heights, highest) {
@@ -66,6 +69,20 @@ export function mark({ start, end, channel }, tone, label) {
   byId("lanes").children[channel - 1]?.append(shade);
 }
 
+/** Hides each label that would cover an earlier one. */
+function thinLabels() {
+  const labels = [...byId("lanes").querySelectorAll(".mark span")];
+  const shown = [];
+  for (const [label, box] of labels.map((label) => [label, label.getBoundingClientRect()])) {
+    const covers = shown.some(
+      ({ top, left, right }) =>
+        top === box.top && left < box.right + LABEL_GAP && box.left < right + LABEL_GAP,
+    );
+    label.style.visibility = covers ? "hidden" : "";
+    if (!covers) shown.push(box);
+  }
+}
+
 export function playAround({ start, end }) {
   play(Math.min(Math.max(start - MARGIN, 0), clip.duration), Math.min(end + MARGIN, clip.duration));
 }
@@ -91,5 +108,7 @@ function play(start, end) {
   source.start(0, start, end - start);
 }
 
+new MutationObserver(thinLabels).observe(byId("lanes"), { childList: true, subtree: true });
+new ResizeObserver(thinLabels).observe(byId("lanes"));
 byId("play-all").addEventListener("click", () => (playing ? playing.stop() : play(0, clip.duration)));
 addEventListener("hashchange", () => playing?.stop());

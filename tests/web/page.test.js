@@ -88,9 +88,23 @@ test("a pasted list is audited, and its text stays text", async (t) => {
   await screenshot(page, "audit");
 });
 
+test("the findings of a long list come in parts, and none is left out", async (t) => {
+  const page = await open(t, `${url}#audit`);
+  const terms = Array.from(
+    { length: 250 },
+    (_, index) => "?".repeat(1 + (index % 50)) + "!".repeat(index / 50),
+  );
+  await page.getByLabel("Keyword list").fill(terms.join("\n"));
+  await page.getByRole("button", { name: "Audit" }).click();
+  await page.getByRole("button", { name: "Show more (50 left)" }).press("Enter");
+  assert.deepEqual(await texts(page, ".weak-terms b"), terms);
+  assert.deepEqual(await texts(page, ":focus b"), [terms[200]]);
+  assert.equal(await page.getByRole("button", { name: "Show more" }).count(), 0);
+});
+
 test("each verdict lies on the waveform, and plays", async (t) => {
   const page = await open(t, url, { deviceScaleFactor: 2 });
-  await verify(page, CALL, ["refund", "mortgage", "???"]);
+  await verify(page, CALL, ["mortgage", "refund", "???"]);
   await shows(page, "#verify-summary", "1 of 3 terms said");
   const rows = (await texts(page, "#verdicts li")).join("\n");
   assert.match(rows, /^refund Said[^]*mortgage Not said[^]*\?\?\? Not judged/);
@@ -172,8 +186,10 @@ test("every view fits a phone", async (t) => {
   await page.getByRole("button", { name: "Audit" }).tap();
   await shows(page, "#audit-summary", "4 terms");
   await check("audit");
-  await verify(page, repository("tests/audio/lights-on.flac"), ["lights on", "heating"]);
+  await verify(page, repository("tests/audio/lights-on.flac"), ["lights on", "lights", "heating"]);
   await shows(page, "#verify-summary", "said");
+  const labels = await texts(page, ".mark span:visible");
+  assert.ok(labels.includes("lights on") && !labels.includes("lights"), `${labels} cover each other`);
   await check("verify");
 });
 
