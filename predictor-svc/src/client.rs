@@ -11,6 +11,7 @@ use saidso_service::client::{ClientArgs, Connection, explain, resending};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::Streaming;
 
 use crate::catalogue::BUILT_IN;
 use crate::rater::Rater;
@@ -68,8 +69,8 @@ impl Predictor {
     pub fn audit(&self, terms: &[v1::Term], min_strength: u32) -> Result<v1::AuditTermsResponse> {
         match &self.0 {
             Backend::Local(rater) => Ok(v1::AuditTermsResponse {
-                weak_terms: rater.weak_terms(terms, 0, min_strength),
                 collisions: rater.collisions(terms),
+                weak_terms: rater.weak_terms(terms, 0, min_strength),
                 model_version: rater.model.version().into(),
             }),
             Backend::Remote(remote) => {
@@ -81,26 +82,45 @@ impl Predictor {
         }
     }
 
-    /// A function that rates one term at a time; with a server, over one `StreamingPredict` call.
-    pub fn typing(&self) -> Result<Box<dyn FnMut(v1::Term) -> Result<v1::Prediction> + '_>> {
-        let remote = match &self.0 {
-            Backend::Local(rater) => return Ok(Box::new(|term| Ok(rater.predict(&term)))),
-            Backend::Remote(remote) => remote,
-        };
+    /// A function that rates one term at a time; with a server, over a `StreamingPredict` call.
+    pub fn typing(&self) -> impl FnMut(v1::Term) -> Result<v1::Prediction> {
+        let mut open: Option<Typing> = None;
+        move |term| match &self.0 {
+            Backend::Local(rater) => Ok(rater.predict(&term)),
+            Backend::Remote(remote) => remote.runtime.block_on(async {
+                let request = v1::StreamingPredictRequest {
+                    id: String::new(),
+                    config: remote.config.clone(),
+                    term: Some(term),
+                };
+                // A server ends a stream that is left idle, or when it restarts; then a new one is opened.
+                if let Some(stream) = &mut open
+                    && let Ok(prediction) = stream.ask(request.clone()).await
+                {
+                    return Ok(prediction);
+                }
+                open.insert(Typing::open(remote).await?).ask(request).await
+            }),
+        }
+    }
+}
+
+struct Typing {
+    requests: mpsc::Sender<v1::StreamingPredictRequest>,
+    responses: Streaming<v1::StreamingPredictResponse>,
+}
+
+impl Typing {
+    async fn open(remote: &Remote) -> Result<Self> {
         let (requests, receiver) = mpsc::channel(1);
-        let call =
-            remote.runtime.block_on(remote.client.clone().streaming_predict(ReceiverStream::new(receiver)));
-        let mut responses = call.map_err(explain)?.into_inner();
-        Ok(Box::new(move |term| {
-            let request = v1::StreamingPredictRequest {
-                id: String::new(),
-                config: remote.config.clone(),
-                term: Some(term),
-            };
-            // If the call has ended, its response says why.
-            _ = requests.blocking_send(request);
-            let response = remote.runtime.block_on(responses.message()).map_err(explain)?;
-            response.and_then(|response| response.prediction).context("the server ended the stream")
-        }))
+        let call = remote.client.clone().streaming_predict(ReceiverStream::new(receiver)).await;
+        Ok(Self { requests, responses: call.map_err(explain)?.into_inner() })
+    }
+
+    async fn ask(&mut self, request: v1::StreamingPredictRequest) -> Result<v1::Prediction> {
+        // If the call has ended, its response says why.
+        _ = self.requests.send(request).await;
+        let response = self.responses.message().await.map_err(explain)?;
+        response.and_then(|response| response.prediction).context("the server ended the stream")
     }
 }

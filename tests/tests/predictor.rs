@@ -3,7 +3,9 @@
 #![cfg(test)]
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
+use std::process::Stdio;
 
 use saidso_e2e::{Server, clip, command, eventually, repository};
 use saidso_proto::v1;
@@ -120,6 +122,22 @@ fn the_commands_print_the_same_with_a_server() {
             command(&program).stdin(fs::File::open(folder.path().join("typed.txt")).unwrap()).output();
         assert_eq!(typed.unwrap().stdout, run(folder.path(), "saidso strength g go ???").into_bytes());
     }
+}
+
+#[test]
+fn typing_goes_on_after_the_server_ends_an_idle_stream() {
+    let server = Server::start("predictor-svc", &["--idle-timeout", "1"]);
+    let mut saidso = command(&format!("saidso strength -i --server {}", server.url()));
+    let mut saidso = saidso.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut keys, mut rows) =
+        (saidso.stdin.take().unwrap(), BufReader::new(saidso.stdout.take().unwrap()).lines());
+    writeln!(keys, "go").unwrap();
+    assert!(rows.nth(1).unwrap().unwrap().starts_with("go\t"));
+    server.wait_for_metric(r#"saidso_in_use{resource="streams"}"#, |streams| streams == 0.0);
+    writeln!(keys, "stop").unwrap();
+    assert!(rows.next().unwrap().unwrap().starts_with("stop\t"));
+    drop(keys);
+    assert!(saidso.wait().unwrap().success());
 }
 
 #[test]

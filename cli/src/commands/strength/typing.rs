@@ -12,7 +12,7 @@ use crate::output::{Format, Rows};
 use crate::predictor;
 
 pub fn run(predictor: &Predictor, format: Option<Format>) -> Result<()> {
-    let mut ask = predictor.typing()?;
+    let mut ask = predictor.typing();
     let rate = |text: &str| ask(predictor::term(text));
     if format.is_none() && io::stdin().is_terminal() && io::stdout().is_terminal() {
         by_key(rate)
