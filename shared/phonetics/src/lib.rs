@@ -20,7 +20,7 @@ mod pronounce;
 mod pronunciation;
 mod text;
 
-pub use distance::{edit_distance, weighted_distance};
+pub use distance::{edit_distance, edit_distances_to_prefixes, weighted_distance};
 pub use lexicon::{Edit, Lexicon, Neighbour, Word};
 pub use phone::{BroadClass, Phone, UnknownPhone};
 pub use pronounce::{PronounceError, Source, Spoken, SpokenWord, pronounce, pronounce_word};

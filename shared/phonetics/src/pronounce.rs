@@ -41,11 +41,6 @@ impl Spoken {
     pub fn phones(&self) -> Vec<Phone> {
         self.words.iter().flat_map(|word| word.pronunciation.phones()).copied().collect()
     }
-
-    /// All the words' pronunciations, joined.
-    pub fn pronunciation(&self) -> Pronunciation {
-        self.words.iter().fold(Pronunciation::default(), |all, word| all.then(&word.pronunciation))
-    }
 }
 
 /// The pronunciations of one spoken word, likeliest first; at least one. Digits and symbols need

@@ -23,7 +23,8 @@ fn terms_are_pronounced_from_the_best_source() {
     ];
     let said = cases.map(|(term, ..)| {
         let spoken = pronounce(term).unwrap();
-        (term, spoken.pronunciation().to_string(), spoken.words[0].source)
+        let words: Vec<_> = spoken.words.iter().map(|word| word.pronunciation.to_string()).collect();
+        (term, words.join(" "), spoken.words[0].source)
     });
     assert_eq!(said, cases.map(|(term, said, source)| (term, said.to_owned(), source)));
     assert_eq!(pronounce_word("read").unwrap().len(), 2);

@@ -1,6 +1,9 @@
 //! A search term, as it is said.
 
-use saidso_phonetics::{PronounceError, Pronunciation, Source, Spoken, SpokenWord, UnknownPhone, pronounce};
+use saidso_phonetics::{
+    Phone, PronounceError, Pronunciation, Source, Spoken, SpokenWord, UnknownPhone,
+    edit_distances_to_prefixes, pronounce,
+};
 
 /// Far more than anyone says as one word or searches for as one phrase; they bound the work of a term.
 const MOST_PHONES_A_WORD: usize = 100;
@@ -50,14 +53,14 @@ impl Term {
     fn share_out(&self, whole: &Pronunciation) -> Vec<Pronunciation> {
         let (usual, given) = (self.spoken.phones(), whole.phones());
         let mut stresses = whole.stresses().iter().copied();
-        let mut stress = |phone: saidso_phonetics::Phone| phone.is_vowel().then(|| stresses.next()).flatten();
+        let mut stress = |phone: Phone| phone.is_vowel().then(|| stresses.next()).flatten();
+        let reversed = |phones: &[Phone]| phones.iter().rev().copied().collect::<Vec<_>>();
         let (mut usual_end, mut start) = (0, 0);
         let cut = |word: &SpokenWord| {
             usual_end += word.pronunciation.phones().len();
-            let misfit = |&end: &usize| {
-                let distance = saidso_phonetics::edit_distance;
-                distance(&usual[..usual_end], &given[..end]) + distance(&usual[usual_end..], &given[end..])
-            };
+            let before = edit_distances_to_prefixes(&usual[..usual_end], given);
+            let after = edit_distances_to_prefixes(&reversed(&usual[usual_end..]), &reversed(given));
+            let misfit = |&end: &usize| (before[end] + after[given.len() - end]) as usize;
             let last = (start + MOST_PHONES_A_WORD).min(given.len());
             let best = (start + 1..=last).min_by_key(misfit).filter(|_| usual_end < usual.len());
             let end = best.unwrap_or(given.len());
@@ -82,7 +85,7 @@ impl Term {
         &self.spoken.words
     }
 
-    pub(crate) fn phones(&self) -> Vec<saidso_phonetics::Phone> {
+    pub(crate) fn phones(&self) -> Vec<Phone> {
         self.spoken.phones()
     }
 
