@@ -3,31 +3,54 @@
     pip install ./python
     python bench/predictor.py target/release
 
-The server caches nothing. Linux only.
+The server caches no rating. Linux only.
 """
 
 import os
+import queue
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import grpc
 from saidso.v1 import predictor_pb2 as messages
 from saidso.v1.predictor_pb2_grpc import TermReliabilityServiceStub
+from saidso_client import Client
 
 USAGE = Path(__file__).parent.parent / "shared/reliability/data/usage.tsv"
+Request = TypeVar("Request")
 
 
-def seconds(call: Callable[[object], object], request: object) -> float:
+def seconds(call: Callable[[Request], object], request: Request) -> float:
     start = time.perf_counter()
     call(request)
     return time.perf_counter() - start
 
 
-def start_server(binaries: Path) -> tuple[subprocess.Popen[bytes], TermReliabilityServiceStub]:
+def latency(call: Callable[[str], object], texts: list[str]) -> str:
+    times = sorted(1000 * seconds(call, text) for text in texts[::5])
+    return f"p50 {times[len(times) // 2]:.2f} ms, p99 {times[len(times) * 99 // 100]:.2f} ms"
+
+
+def typing_latency(stub: TermReliabilityServiceStub, texts: list[str]) -> str:
+    requests: queue.SimpleQueue[messages.StreamingPredictRequest | None] = queue.SimpleQueue()
+    responses = stub.StreamingPredict(iter(requests.get, None))
+
+    def ask(text: str) -> None:
+        requests.put(messages.StreamingPredictRequest(term=messages.Term(text=text)))
+        next(responses)
+
+    try:
+        return latency(ask, texts)
+    finally:
+        requests.put(None)
+
+
+def start_server(binaries: Path) -> tuple[subprocess.Popen[bytes], TermReliabilityServiceStub, Client]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     core = str(max(os.sched_getaffinity(0)))
@@ -44,11 +67,14 @@ def start_server(binaries: Path) -> tuple[subprocess.Popen[bytes], TermReliabili
             time.sleep(0.005)
         else:
             print(f"start to first answer: {1000 * (time.perf_counter() - start):.0f} ms")
-            return server, stub
+            return server, stub, Client(address)
     sys.exit("the server stopped")
 
 
-def measure(stub: TermReliabilityServiceStub, pid: int) -> None:
+def measure(stub: TermReliabilityServiceStub, client: Client, pid: int) -> None:
+    def predict_one(text: str) -> None:
+        stub.PredictTerms(messages.PredictTermsRequest(terms=[messages.Term(text=text)]))
+
     words = [line.split("\t")[0] for line in USAGE.read_text().splitlines()[1:]]
     lists = {
         "the commonest words": words[:10_000],
@@ -63,14 +89,12 @@ def measure(stub: TermReliabilityServiceStub, pid: int) -> None:
         scores = seconds(stub.PredictTerms, messages.PredictTermsRequest(terms=terms, config=scores_only))
         full = seconds(stub.PredictTerms, messages.PredictTermsRequest(terms=terms))
         audit = seconds(stub.AuditTerms, messages.AuditTermsRequest(terms=terms))
-        singles = sorted(
-            seconds(stub.PredictTerms, messages.PredictTermsRequest(terms=[t])) for t in terms[::5]
-        )
-        p50, p99 = (1000 * singles[len(singles) * share // 100] for share in (50, 99))
-        print(
-            f"{len(terms)} of {name}: {len(terms) / scores:.0f} scores/s, {len(terms) / full:.0f} full/s, "
-            f"audit {audit:.2f} s; one full prediction p50 {p50:.2f} ms, p99 {p99:.2f} ms"
-        )
+        print(f"{len(terms)} of {name}: {len(terms) / scores:.0f} scores/s, {len(terms) / full:.0f} full/s")
+        print(f"  audit: {audit:.2f} s")
+        print(f"  one unary call: {latency(predict_one, texts)}")
+        print(f"  one term on a stream: {typing_latency(stub, texts)}")
+        print(f"  the Python client: {len(texts) / seconds(client.predict, texts):.0f} full/s")
+        print(f"  one call through it: {latency(lambda text: client.predict([text]), texts)}")
     print(f"peak memory: {peak_megabytes(pid)} MB")
     audit = seconds(stub.AuditTerms, messages.AuditTermsRequest(terms=[{"text": x} for x in words[:100_000]]))
     print(f"audit of 100000 words: {audit:.1f} s, peak memory {peak_megabytes(pid)} MB")
@@ -81,9 +105,9 @@ def peak_megabytes(pid: int) -> int:
 
 
 def main() -> None:
-    server, stub = start_server(Path(sys.argv[1]))
+    server, stub, client = start_server(Path(sys.argv[1]))
     try:
-        measure(stub, server.pid)
+        measure(stub, client, server.pid)
     finally:
         server.terminate()
         server.wait()
