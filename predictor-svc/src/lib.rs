@@ -16,7 +16,7 @@ pub use rater::DEFAULT_MIN_STRENGTH;
 /// Loads and warms the models, and adds the predictor and the web page to `app`.
 pub fn mount(app: App, args: &PredictorArgs) -> anyhow::Result<App> {
     let service = service::Service::start(app.context().clone(), args)?;
-    let limit = service.max_message_bytes();
+    let limit = app.context().limits().max_message_bytes;
     Ok(app
         .grpc(TermReliabilityServiceServer::new(service).max_decoding_message_size(limit))
         .pages(page::routes()))

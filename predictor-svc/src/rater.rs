@@ -32,7 +32,7 @@ impl Rater {
     }
 
     pub fn collisions(&self, terms: &[v1::Term]) -> Vec<v1::Collision> {
-        let terms: Vec<Option<Term>> = terms.iter().map(|term| self.read(term).ok()).collect();
+        let terms = terms.iter().map(|term| self.read(term).ok());
         let convert = |collision: saidso_reliability::Collision| v1::Collision {
             first_index: collision.first as u32,
             second_index: collision.second as u32,
@@ -45,7 +45,7 @@ impl Rater {
             .into(),
             reason: collision.reason,
         };
-        saidso_reliability::collisions(&terms).into_iter().map(convert).collect()
+        saidso_reliability::collisions(terms).into_iter().map(convert).collect()
     }
 
     fn predict_if(&self, written: &v1::Term, is_wanted: impl Fn(u32) -> bool) -> Option<v1::Prediction> {

@@ -16,9 +16,6 @@ use crate::rater::{DEFAULT_MIN_STRENGTH, Rater};
 const TERMS_A_TURN: usize = 128;
 /// About what a term's answer holds in memory until it is sent.
 const ANSWER_BYTES_A_TERM: usize = 2048;
-/// Empty terms decode to many times their size, so a message may be no larger than real terms need.
-const MESSAGE_BYTES_A_TERM: usize = 80;
-const SMALLEST_MESSAGE_LIMIT: usize = 1 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Service {
@@ -31,11 +28,6 @@ impl Service {
     pub fn start(context: Context, args: &PredictorArgs) -> anyhow::Result<Self> {
         let catalogue = Arc::new(Catalogue::open(&args.reliability_model)?);
         Ok(Self { context, catalogue, max_terms: args.max_terms as usize })
-    }
-
-    pub fn max_message_bytes(&self) -> usize {
-        let needed = (self.max_terms * MESSAGE_BYTES_A_TERM).max(SMALLEST_MESSAGE_LIMIT);
-        needed.min(self.context.limits().max_message_bytes)
     }
 
     fn rater(&self, config: Option<v1::PredictionConfig>) -> Result<Rater, Status> {
@@ -126,13 +118,16 @@ impl TermReliabilityService for Service {
         if min_strength > 100 {
             return Err(status::invalid("min_strength", "min_strength must be from 0 to 100"));
         }
-        let (rater, terms) = (self.rater(config)?, Arc::from(terms));
+        let (rater, terms) = (self.rater(config)?, Arc::<[_]>::from(terms));
+        // Pairs come first, so that their index is gone before the ratings take its room.
+        let (pairing, list) = (rater.clone(), Arc::clone(&terms));
+        let collisions = self.context.blocking(move || pairing.collisions(&list)).await?;
         let weak =
             move |rater: &Rater, terms: &[v1::Term], first| rater.weak_terms(terms, first, min_strength);
         Ok(Response::new(v1::AuditTermsResponse {
             model_version: rater.model.version().into(),
             weak_terms: self.in_turns(&rater, &terms, weak).await?,
-            collisions: self.context.blocking(move || rater.collisions(&terms)).await?,
+            collisions,
         }))
     }
 
@@ -152,7 +147,7 @@ impl TermReliabilityService for Service {
             version: env!("CARGO_PKG_VERSION").into(),
             models: models.collect(),
             limits: Some(v1::PredictorLimits {
-                max_message_bytes: self.max_message_bytes() as u64,
+                max_message_bytes: self.context.limits().max_message_bytes as u64,
                 max_term_chars: self.context.limits().max_term_chars as u32,
                 max_terms: self.max_terms as u32,
             }),

@@ -36,57 +36,57 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let terms = predictor::read_terms(&args.terms)?;
     let mut rows = args.output.rows(&COLUMNS)?;
-    let audit = args.model.open(false)?.audit(&terms, args.min_strength)?;
+    let v1::AuditTermsResponse { weak_terms, mut collisions, .. } =
+        args.model.open(false)?.audit(&terms, args.min_strength)?;
     let text = |index: u32| {
-        terms
-            .get(index as usize)
-            .map(|term| Cell::text(&term.text))
-            .context("the server named a term that was not sent")
+        let term = terms.get(index as usize).context("the server named a term that was not sent")?;
+        anyhow::Ok(Cell::text(&term.text))
     };
+    let has_failed = |term: &&v1::WeakTerm| term.prediction.as_ref().is_some_and(|it| it.failure.is_some());
+    let failed = weak_terms.iter().filter(has_failed).count();
+    let (weak, pairs) = (weak_terms.len() - failed, collisions.len());
 
-    let mut problems = Vec::new();
-    let (mut weak, mut failed) = (0, 0);
-    for v1::WeakTerm { term_index, prediction } in audit.weak_terms {
-        let prediction = prediction.unwrap_or_default();
-        let (problem, count, reason) = match prediction.failure {
-            Some(failure) => ("error", &mut failed, Some(failure.message)),
-            None => (
-                "weak",
-                &mut weak,
-                prediction.reasons.into_iter().find(|reason| !reason.helps).map(|reason| reason.text),
-            ),
-        };
-        *count += 1;
-        let cells = [
-            text(term_index)?,
-            Cell::text(problem),
-            Cell::Empty,
-            prediction.strength.map_or(Cell::Empty, |strength| Cell::Integer(strength.into())),
-            Cell::optional_number(prediction.error_rate, 4),
-            Cell::list(prediction.suggestions.into_iter().map(|suggestion| suggestion.term)),
-            reason.map_or(Cell::Empty, Cell::Text),
-        ];
-        problems.push((term_index, cells));
+    // Rows follow the list: each term's own problem, then its pairs with later terms.
+    collisions.sort_by_key(|collision| collision.first_index);
+    let (mut weak_terms, mut collisions) =
+        (weak_terms.into_iter().peekable(), collisions.into_iter().peekable());
+    for index in 0..terms.len() as u32 {
+        if let Some(term) = weak_terms.next_if(|term| term.term_index == index) {
+            rows.write(&weakness(text(index)?, term.prediction.unwrap_or_default()))?;
+        }
+        while let Some(collision) = collisions.next_if(|collision| collision.first_index == index) {
+            rows.write(&pair(text(index)?, text(collision.second_index)?, collision))?;
+        }
     }
-    for collision in &audit.collisions {
-        let cells = [
-            text(collision.first_index)?,
-            Cell::text(collision.kind().as_str_name().trim_start_matches("COLLISION_KIND_").to_lowercase()),
-            text(collision.second_index)?,
-            Cell::Empty,
-            Cell::Empty,
-            Cell::List(Vec::new()),
-            Cell::text(&collision.reason),
-        ];
-        problems.push((collision.first_index, cells));
-    }
-    problems.sort_by_key(|problem| problem.0);
-    problems.iter().try_for_each(|(_, cells)| rows.write(cells))?;
     rows.finish()?;
-    eprintln!(
-        "{} terms: {weak} weak, {failed} not rated; colliding pairs: {}",
-        terms.len(),
-        audit.collisions.len()
-    );
+    eprintln!("{} terms: {weak} weak, {failed} not rated; colliding pairs: {pairs}", terms.len());
     Ok(())
+}
+
+fn weakness(term: Cell, prediction: v1::Prediction) -> [Cell; COLUMNS.len()] {
+    let cause = prediction.reasons.into_iter().find(|reason| !reason.helps).map(|reason| reason.text);
+    let (problem, reason) =
+        prediction.failure.map_or(("weak", cause), |failure| ("error", Some(failure.message)));
+    [
+        term,
+        Cell::text(problem),
+        Cell::Empty,
+        prediction.strength.map_or(Cell::Empty, |strength| Cell::Integer(strength.into())),
+        Cell::optional_number(prediction.error_rate, 4),
+        Cell::list(prediction.suggestions.into_iter().map(|suggestion| suggestion.term)),
+        reason.map_or(Cell::Empty, Cell::Text),
+    ]
+}
+
+fn pair(first: Cell, second: Cell, collision: v1::Collision) -> [Cell; COLUMNS.len()] {
+    let kind = collision.kind().as_str_name().trim_start_matches("COLLISION_KIND_").to_lowercase();
+    [
+        first,
+        Cell::Text(kind),
+        second,
+        Cell::Empty,
+        Cell::Empty,
+        Cell::List(Vec::new()),
+        Cell::Text(collision.reason),
+    ]
 }

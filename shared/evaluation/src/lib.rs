@@ -7,5 +7,5 @@ mod regression;
 pub mod search;
 
 pub use alignment::{Step, WordErrors, align};
-pub use detection::{calibration_error, det_curve, equal_error_rate, normalised_cross_entropy};
+pub use detection::{calibration_error, equal_error_rate, normalised_cross_entropy};
 pub use regression::{mean_squared_error, pearson, spearman};

@@ -5,7 +5,7 @@ mod scale;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use crate::det_curve;
+use crate::detection::det_curve;
 use scale::Scale;
 
 const FONT: &str = "sans-serif";

@@ -11,5 +11,5 @@ fn rows(table: &'static str) -> impl Iterator<Item = (&'static str, &'static str
 }
 
 fn numbers(cells: &str) -> impl Iterator<Item = f32> {
-    cells.split('\t').map(|cell| cell.parse().expect("the built-in tables hold numbers"))
+    cells.split_ascii_whitespace().map(|cell| cell.parse().expect("the built-in tables hold numbers"))
 }

@@ -1,6 +1,6 @@
 //! The words that a recogniser may write in place of a word.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use saidso_phonetics::{Edit, Lexicon, Phone, SpokenWord, Word};
 
@@ -17,15 +17,10 @@ pub struct Known {
 impl Known {
     fn of(word: Word) -> Self {
         // A short word has hundreds of neighbours, and looking each up by its text would take most of the time.
-        static ALL: LazyLock<Vec<Known>> = LazyLock::new(|| {
-            let known = |word: Word| Known {
-                text: word.text(),
-                spoken: word.log_frequency(),
-                written: usage::of(word.text()).log_frequency,
-            };
-            Lexicon::english().words().map(known).collect()
-        });
-        ALL[word.index()]
+        static WRITTEN: LazyLock<Vec<OnceLock<f32>>> = LazyLock::new(|| vec![OnceLock::new(); Lexicon::SIZE]);
+        let text = word.text();
+        let written = *WRITTEN[word.index()].get_or_init(|| usage::of(text).log_frequency);
+        Self { text, spoken: word.log_frequency(), written }
     }
 
     fn find(text: &str) -> Option<Self> {
@@ -117,9 +112,7 @@ impl Rivals {
                 word: Known::of(neighbour.word),
                 difference: difference(phones, neighbour.edit),
                 ease: phones::ease(phones, neighbour.edit),
-                is_relative: relatives
-                    .iter()
-                    .any(|(_, relative)| relative.text == Known::of(neighbour.word).text),
+                is_relative: relatives.iter().any(|(_, relative)| relative.text == neighbour.word.text()),
             })
             .collect();
 

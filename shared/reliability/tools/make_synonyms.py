@@ -65,8 +65,8 @@ def read_senses(folder: Path) -> dict[str, Counter[Sense]]:
         for line in (folder / f"index.{part}").read_text().splitlines():
             if not line.startswith(" "):
                 lemma, _, count, *rest = line.split()
-                for number, offset in enumerate(rest[-int(count) :], start=1):
-                    weight = 12 * tagged[lemma, code, number] + 12 // number
+                for rank, offset in enumerate(rest[-int(count) :], start=1):
+                    weight = 12 * tagged[lemma, code, rank] + 12 // rank
                     senses[re.sub("[_-]", " ", lemma)][part, offset] += weight
     return senses
 
@@ -92,7 +92,7 @@ def encode(terms: list[str]) -> dict[str, torch.Tensor]:
     by_length = defaultdict(list)
     for term, ids in zip(terms, tokenizer(terms).input_ids, strict=True):
         by_length[len(ids)].append((term, ids))
-    vectors = {}
+    vectors: dict[str, torch.Tensor] = {}
     with torch.inference_mode():
         for group in by_length.values():
             for start in range(0, len(group), 256):

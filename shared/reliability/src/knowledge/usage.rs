@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::fast::RandomState;
+
 const NATS_PER_CENTIBEL: f32 = std::f32::consts::LN_10 / 100.0;
 /// About the hundred commonest words lie above this.
 const FUNCTION_WORD_LOG_FREQUENCY: f32 = -7.0;
@@ -31,7 +33,9 @@ impl Usage {
     }
 }
 
-static USAGE: LazyLock<HashMap<&str, Usage>> = LazyLock::new(|| {
+const TABLE: &str = include_str!("../../data/usage.tsv");
+
+static USAGE: LazyLock<HashMap<&str, Usage, RandomState>> = LazyLock::new(|| {
     let entry = |(word, cells)| {
         let mut numbers = super::numbers(cells);
         let log_frequency = -NATS_PER_CENTIBEL * numbers.next()?;
@@ -40,7 +44,11 @@ static USAGE: LazyLock<HashMap<&str, Usage>> = LazyLock::new(|| {
             Usage { log_frequency, token_rarity: numbers.next()?, capital_token_rarity: numbers.next()? },
         ))
     };
-    super::rows(include_str!("../../data/usage.tsv")).filter_map(entry).collect()
+    // Every command waits for this, and growing the map would take much of the wait.
+    let rows = TABLE.bytes().filter(|&byte| byte == b'\n').count();
+    let mut usage = HashMap::with_capacity_and_hasher(rows, RandomState::default());
+    usage.extend(super::rows(TABLE).filter_map(entry));
+    usage
 });
 
 pub fn find(word: &str) -> Option<(&'static str, Usage)> {

@@ -5,8 +5,8 @@ use saidso_reliability::{Term, collisions};
 use crate::common_words;
 
 fn pairs(texts: &[&str]) -> Vec<(usize, usize, CollisionKind)> {
-    let terms: Vec<_> = texts.iter().map(|text| Term::new(text).ok()).collect();
-    collisions(&terms).into_iter().map(|found| (found.first, found.second, found.kind)).collect()
+    let terms = texts.iter().map(|text| Term::new(text).ok());
+    collisions(terms).into_iter().map(|found| (found.first, found.second, found.kind)).collect()
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl Recipe {
     }
 
     /// With fewer usable clips of a keyword, training is refused.
-    pub fn fewest_clips(self) -> usize {
+    pub(super) fn fewest_clips(self) -> usize {
         if self == Self::FewShot { 3 } else { 5 }
     }
 

@@ -69,13 +69,6 @@ pub struct Example {
     spelled: Vec<f64>,
 }
 
-impl Example {
-    /// The index of its keyword, unless it is other speech.
-    pub fn keyword(&self) -> Option<usize> {
-        self.keyword
-    }
-}
-
 pub struct Trainer {
     pub plan: Plan,
     pub front_end: FrontEnd,

@@ -1,14 +1,14 @@
 //! Runs trials through scorers, for their scores and for their time.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use saidso_audio::{Decoder, SAMPLE_RATE};
 use saidso_formats::Trial;
-use saidso_types::{Failure, Hypothesis};
+use saidso_types::{Failure, Hypothesis, Verdict};
 use saidso_verification::{Scorer, Session, SessionConfig, verify_clip};
 
 use crate::parallel::map_in_order;
@@ -39,7 +39,7 @@ pub fn scores(
         }
     }
     let bar = progress::bar(recordings.len(), "recordings");
-    let judge = |((audio, language), claims): ((&std::path::PathBuf, &str), Vec<(usize, &Hypothesis)>)| {
+    let judge = |((audio, language), claims): ((&PathBuf, &str), Vec<(usize, &Hypothesis)>)| {
         let (indices, hypotheses): (Vec<_>, Vec<_>) = claims.into_iter().unzip();
         let sessions = listen(scorers, audio, language, &hypotheses);
         (indices, sessions.map_err(|error| Failure::invalid(format!("{}: {error}", audio.display()))))
@@ -65,7 +65,7 @@ pub fn scores(
     bar.finish_and_clear();
     if let Some((index, first)) = failures.first_key_value() {
         let first = format!("the first is number {}, {:?}: {first}", index + 1, trials[*index].term);
-        ensure!(failures.len() < trials.len(), anyhow!("every trial failed; {first}"));
+        ensure!(failures.len() < trials.len(), "every trial failed; {first}");
         warn(format!("{} of {} trials failed and count as rejected; {first}", failures.len(), trials.len()));
     }
     Ok(scores)
@@ -77,7 +77,7 @@ fn listen(
     audio: &Path,
     language: &str,
     hypotheses: &[&Hypothesis],
-) -> anyhow::Result<Vec<Vec<(usize, saidso_types::Verdict)>>> {
+) -> anyhow::Result<Vec<Vec<(usize, Verdict)>>> {
     let mut decoder = Decoder::open(audio)?;
     let format = decoder.format();
     let config = SessionConfig {

@@ -116,7 +116,7 @@ impl Plan {
 
     /// How many of the examples each keyword has.
     pub fn count(&self, examples: &[Example]) -> Vec<usize> {
-        count(self.keywords.len(), examples.iter().map(Example::keyword))
+        count(self.keywords.len(), examples.iter().map(|example| example.keyword))
     }
 
     pub(super) fn said(&self, clip: usize) -> (Option<usize>, &str) {
