@@ -1,4 +1,4 @@
-//! Whole recordings in memory, for training and tests.
+//! Whole recordings in memory, for training.
 
 use std::path::Path;
 

@@ -8,17 +8,17 @@ use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
-use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource, SeekBuffered};
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
 use self::compressed::Compressed;
 use crate::{AudioError, Encoding, Format, StreamDecoder, wav};
 
-/// Enough to hold a WAV format chunk, and little enough to rewind a pipe by.
+/// Enough to hold a WAV format chunk, and little enough not to hold up a live pipe.
 const HEAD_BYTES: u64 = 4096;
 /// Where a short first packet starts in an Ogg file.
 const OGG_FIRST_PACKET: usize = 28;
-/// How the containers begin, except MP4, and MP3 and AAC with no tag.
-const SIGNATURES: [&[u8]; 6] = [b"RIFF", b"fLaC", b"OggS", b"FORM", b"ID3", b"\x1a\x45\xdf\xa3"];
+/// How the containers begin, except WAV, MP4, and MP3 and AAC with no tag.
+const SIGNATURES: [&[u8]; 5] = [b"fLaC", b"OggS", b"FORM", b"ID3", b"\x1a\x45\xdf\xa3"];
 const READ_BYTES: usize = 32 * 1024;
 
 /// Decodes a file of any length in constant memory. The content, not the name, decides the format.
@@ -71,27 +71,31 @@ impl Decoder {
         Ok((!self.block.is_empty()).then_some(&self.block))
     }
 
-    fn detect(source: Box<dyn MediaSource>) -> Result<Self, AudioError> {
-        let mut stream = MediaSourceStream::new(source, Default::default());
+    fn detect(mut source: Box<dyn MediaSource>) -> Result<Self, AudioError> {
         let mut head = Vec::new();
-        stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        source.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         if head.is_empty() {
             return Err(AudioError::Empty);
         }
-        stream.seek_buffered(0);
+        if source.is_seekable() {
+            source.rewind()?;
+        } else {
+            source = Box::new(ReadOnlySource::new(Cursor::new(head.clone()).chain(source)));
+        }
 
-        if wav::is_wav(&head) && !is_adpcm(&head) {
-            return Self::start(Source::Uncompressed(Box::new(stream), StreamDecoder::wav()));
+        let (is_wav, is_mp4) = (wav::is_wav(&head), head.get(4..8) == Some(b"ftyp"));
+        if is_wav && !is_adpcm(&head) {
+            return Self::start(Source::Uncompressed(source, StreamDecoder::wav()));
         }
         check_ogg_codec(&head)?;
         let mut edits = Vec::new();
-        let is_mp4 = head.get(4..8) == Some(b"ftyp");
         if is_mp4 {
-            stream = seekable(stream)?;
-            edits = edit_list::read(&mut stream)?;
-            stream.rewind()?;
+            source = seekable(source)?;
+            edits = edit_list::read(&mut source)?;
+            source.rewind()?;
         }
-        let is_signed = is_mp4 || SIGNATURES.iter().any(|signature| head.starts_with(signature));
+        let is_signed = is_wav || is_mp4 || SIGNATURES.iter().any(|signature| head.starts_with(signature));
+        let stream = MediaSourceStream::new(source, Default::default());
         match Compressed::open(stream, &edits)
             .and_then(|file| Self::start(Source::Compressed(Box::new(file))))
         {
@@ -152,12 +156,11 @@ fn is_adpcm(head: &[u8]) -> bool {
 }
 
 /// An MP4's index usually follows its audio, so a piped one goes through a temporary file.
-fn seekable(mut stream: MediaSourceStream<'static>) -> io::Result<MediaSourceStream<'static>> {
-    if stream.is_seekable() {
-        return Ok(stream);
+fn seekable(mut source: Box<dyn MediaSource>) -> io::Result<Box<dyn MediaSource>> {
+    if source.is_seekable() {
+        return Ok(source);
     }
     let mut file = tempfile::tempfile()?;
-    io::copy(&mut stream, &mut file)?;
-    file.rewind()?;
-    Ok(MediaSourceStream::new(Box::new(file), Default::default()))
+    io::copy(&mut source, &mut file)?;
+    Ok(Box::new(file))
 }

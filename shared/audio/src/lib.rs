@@ -15,7 +15,7 @@ mod wav;
 pub use clip::{Clip, read_clip};
 pub use decoder::Decoder;
 pub use error::AudioError;
-pub use pcm::{Encoding, Format};
+pub use pcm::{Encoding, Format, to_16_bits};
 pub use resample::resample;
 pub use stream::StreamDecoder;
 

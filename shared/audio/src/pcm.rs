@@ -7,6 +7,7 @@ use crate::AudioError;
 /// Filters and careless mixing overshoot ±1, but never by 24 dB. Anything
 /// larger is integers stored as floats, or bytes of another encoding.
 const LARGEST_SAMPLE: f32 = 16.0;
+const FULL_SCALE_16_BITS: f32 = 32_768.0;
 
 /// The rate and channel count of interleaved audio.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +65,6 @@ impl Encoding {
         fn each<const N: usize>(bytes: &[u8], out: &mut Vec<f32>, sample: impl Fn([u8; N]) -> f32) {
             out.extend(bytes.as_chunks().0.iter().map(|&bytes| sample(bytes)));
         }
-        let from_16_bits = |value: i16| f32::from(value) / 32_768.0;
         let from_32_bits = |value: i32| value as f32 / 2_147_483_648.0;
 
         let before = out.len();
@@ -82,12 +82,24 @@ impl Encoding {
     }
 }
 
+/// Rounds and clips a sample as a stream's history does, so audio that is sent this way scores the same.
+pub fn to_16_bits(sample: f32) -> i16 {
+    // The cast saturates.
+    (sample * FULL_SCALE_16_BITS + 0.5_f32.copysign(sample)) as i16
+}
+
+pub(crate) fn from_16_bits(sample: i16) -> f32 {
+    f32::from(sample) / FULL_SCALE_16_BITS
+}
+
 /// Refuses samples that would turn every score after them into NaN or nonsense.
 pub(crate) fn check_samples(samples: &[f32]) -> Result<(), AudioError> {
-    match samples.iter().find(|sample| !(-LARGEST_SAMPLE..=LARGEST_SAMPLE).contains(*sample)) {
-        Some(&sample) => Err(AudioError::BadSample(sample)),
-        None => Ok(()),
+    let is_usable = |sample: &f32| sample.abs() <= LARGEST_SAMPLE;
+    // A loop that cannot stop early is vectorised.
+    if samples.iter().fold(true, |all, sample| all & is_usable(sample)) {
+        return Ok(());
     }
+    samples.iter().find(|sample| !is_usable(sample)).map_or(Ok(()), |&bad| Err(AudioError::BadSample(bad)))
 }
 
 /// ITU-T G.711: a sign, three bits of exponent and four of mantissa, all inverted.

@@ -28,7 +28,12 @@ pub fn resample(samples: &[f32], from_rate: u32) -> Vec<f32> {
     LAST_USED.with_borrow_mut(|last| {
         last.take_if(|(rate, _)| *rate != from_rate);
         let (_, resampler) = last.get_or_insert_with(|| (from_rate, plan(from_rate as usize)));
-        run(resampler, samples, length)
+        let input = InterleavedSlice::new(samples, 1, samples.len()).expect("the slice is one channel");
+        let output = resampler.process_all(&input, samples.len(), None).expect("it sizes its own buffers");
+        let mut output = output.take_data();
+        // Its length comes from a floating-point ratio, and can be one too many.
+        output.truncate(length);
+        output
     })
 }
 
@@ -39,24 +44,4 @@ fn plan(from_rate: usize) -> Fft<f32> {
     let block = (from_rate / BLOCKS_A_SECOND).next_multiple_of(2 * from_rate / common.unwrap_or(1));
     Fft::new_custom(from_rate, to_rate, block, 1, 1, WindowFunction::BlackmanHarris2, FixedSync::Both)
         .expect("both rates are positive")
-}
-
-fn run(resampler: &mut Fft<f32>, samples: &[f32], length: usize) -> Vec<f32> {
-    resampler.reset();
-    let delay = resampler.output_delay();
-    let (block_in, block_out) = (resampler.input_frames_next(), resampler.output_frames_next());
-    let mut output = vec![0.0; (length + delay).next_multiple_of(block_out)];
-    let mut blocks = samples.chunks(block_in);
-    let mut padded = Vec::with_capacity(block_in);
-    for target in output.chunks_exact_mut(block_out) {
-        padded.clear();
-        padded.extend_from_slice(blocks.next().unwrap_or_default());
-        padded.resize(block_in, 0.0);
-        let source = InterleavedSlice::new(&padded, 1, block_in).expect("the slice is one block");
-        let mut target = InterleavedSlice::new_mut(target, 1, block_out).expect("the slice is one block");
-        resampler.process_into_buffer(&source, &mut target, None).expect("the resampler chose these sizes");
-    }
-    output.drain(..delay);
-    output.truncate(length);
-    output
 }

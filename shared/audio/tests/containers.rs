@@ -47,6 +47,22 @@ fn chained_ogg_files_play_one_after_the_other() {
 }
 
 #[test]
+fn an_mp3_is_read_past_its_stated_length() {
+    let file = std::fs::read(path("mp3")).unwrap();
+    let once = decode(Decoder::from_bytes(file.clone())).unwrap();
+    assert!(decode(Decoder::from_bytes(file.repeat(2))).unwrap().len() >= 2 * once.len());
+}
+
+#[test]
+fn an_adpcm_wav_of_unknown_length_is_read_to_its_end() {
+    let mut file = std::fs::read(path("adpcm.wav")).unwrap();
+    let whole = decode(Decoder::from_bytes(file.clone())).unwrap();
+    let data = file.windows(4).position(|bytes| bytes == b"data").unwrap();
+    [4, data + 4].into_iter().for_each(|size| file[size..size + 4].fill(0xff));
+    assert!(decode(Decoder::from_reader(Cursor::new(file))).unwrap() == whole);
+}
+
+#[test]
 fn an_ogg_recording_that_was_never_closed_is_read_to_its_last_page() {
     let file = std::fs::read(path("opus")).unwrap();
     let last_page = file.windows(4).rposition(|bytes| bytes == b"OggS").unwrap();

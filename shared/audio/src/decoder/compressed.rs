@@ -3,14 +3,16 @@
 use std::io::{ErrorKind, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use symphonia::core::codecs::audio::AudioDecoder;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_AC3, CODEC_ID_EAC3, CODEC_ID_OPUS};
+use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
 use symphonia::core::errors::Error;
-use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_MKV, FORMAT_ID_OGG};
+use symphonia::core::formats::well_known::{
+    FORMAT_ID_ADTS, FORMAT_ID_FLAC, FORMAT_ID_MKV, FORMAT_ID_MP3, FORMAT_ID_OGG, FORMAT_ID_WAVE,
+};
 use symphonia::core::formats::{FormatId, FormatReader, TrackType};
 use symphonia::core::io::{MediaSourceStream, SeekBuffered};
 use symphonia::core::packet::Packet;
-use symphonia::core::units::Timestamp;
+use symphonia::core::units::{Duration, Timestamp};
 
 use super::edit_list::Edit;
 use super::opus::Opus;
@@ -71,7 +73,7 @@ impl Compressed {
                 && let Some(demuxer) = &mut self.demuxer
             {
                 match demuxer.next_packet() {
-                    Ok(Some(packet)) if packet.track_id == self.track.id => self.decode(&packet, block)?,
+                    Ok(Some(packet)) if packet.track_id == self.track.id => self.decode(packet, block)?,
                     Ok(Some(_)) => {}
                     Ok(None) => self.demuxer = None,
                     // Ogg files can be chained end to end.
@@ -84,17 +86,22 @@ impl Compressed {
         })
     }
 
-    fn decode(&mut self, packet: &Packet, block: &mut Vec<f32>) -> Result<(), AudioError> {
+    fn decode(&mut self, mut packet: Packet, block: &mut Vec<f32>) -> Result<(), AudioError> {
         let position = self.position();
+        // The demuxer trims all that follows an MP3's stated length, which is a guess
+        // where there is no header, and covers only the first part of joined files.
+        if self.container == FORMAT_ID_MP3 {
+            packet.trim_end = Duration::ZERO;
+        }
         // These demuxers pass over what fails its checksum, which would shift every later time.
         let skips_damage = [FORMAT_ID_OGG, FORMAT_ID_FLAC].contains(&self.container);
-        if self.track.jump_before(packet) > LONGEST_JUMP_SECONDS && skips_damage {
+        if self.track.jump_before(&packet) > LONGEST_JUMP_SECONDS && skips_damage {
             return Err(damaged_at(position, "part of it is missing or fails its checksum"));
         }
         let format = match &mut self.track.codec {
-            Codec::Opus(opus) => opus.decode(packet, block).map_err(|error| damaged_at(position, error))?,
+            Codec::Opus(opus) => opus.decode(&packet, block).map_err(|error| damaged_at(position, error))?,
             Codec::Symphonia(decoder) => {
-                let audio = decoder.decode(packet).map_err(|error| explain(error, position))?;
+                let audio = decoder.decode(&packet).map_err(|error| explain(error, position))?;
                 audio.copy_to_vec_interleaved(block);
                 Format::new(audio.spec().rate(), audio.num_planes() as u32)?
             }
@@ -107,10 +114,10 @@ impl Compressed {
         Ok(())
     }
 
-    /// Live recorders write WebM with no stated length, and Ogg with no mark on the last page.
+    /// Live recorders write WebM, AAC and WAV with no stated length, and Ogg with no mark on the last page.
     fn may_end_here(&mut self) -> bool {
         match self.container {
-            FORMAT_ID_MKV => true,
+            FORMAT_ID_MKV | FORMAT_ID_ADTS | FORMAT_ID_WAVE => true,
             FORMAT_ID_OGG => {
                 self.demuxer.take().is_some_and(|demuxer| ends_with_whole_page(demuxer.into_inner()))
             }
@@ -135,7 +142,7 @@ impl Track {
         } else {
             let decoder =
                 symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default());
-            let unsupported = |error| AudioError::UnsupportedCodec(format!("{} ({error})", parameters.codec));
+            let unsupported = |_| AudioError::UnsupportedCodec(unsupported_codec_name(parameters.codec));
             (Codec::Symphonia(decoder.map_err(unsupported)?), 0.0)
         };
         let tick_seconds =
@@ -164,6 +171,15 @@ impl Track {
         let count = (frames.saturating_mul(format.channels as usize) - self.samples_skipped).min(block.len());
         block.drain(..count);
         self.samples_skipped += count;
+    }
+}
+
+/// Symphonia has names only for the codecs that it decodes.
+fn unsupported_codec_name(codec: AudioCodecId) -> String {
+    match codec {
+        CODEC_ID_AAC => "AAC other than mono or stereo AAC-LC".into(),
+        CODEC_ID_AC3 | CODEC_ID_EAC3 => "Dolby Digital".into(),
+        other => other.to_string(),
     }
 }
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Frame;
+use crate::pcm::{from_16_bits, to_16_bits};
 
 /// Blocks of one size let the allocator reuse every one that is released.
 const BLOCK_SAMPLES: usize = 4096;
-const FULL_SCALE: f32 = 32768.0;
 
 type Block = Arc<[i16; BLOCK_SAMPLES]>;
 
@@ -39,8 +39,7 @@ impl Tape {
             let (head, rest) = samples.split_at(samples.len().min(BLOCK_SAMPLES - filled));
             let last = self.blocks.len() - 1;
             for (stored, &sample) in Arc::make_mut(&mut self.blocks[last])[filled..].iter_mut().zip(head) {
-                // Rounds to nearest; the cast saturates.
-                *stored = (sample * FULL_SCALE + 0.5_f32.copysign(sample)) as i16;
+                *stored = to_16_bits(sample);
             }
             self.samples += head.len();
             samples = rest;
@@ -78,7 +77,7 @@ pub struct Excerpt {
 impl Excerpt {
     /// One channel, counted from 0.
     pub fn channel(&self, index: usize) -> Vec<f32> {
-        self.samples(index).map(|sample| f32::from(sample) / FULL_SCALE).collect()
+        self.samples(index).map(from_16_bits).collect()
     }
 
     /// Whether two channels, counted from 0, hold the same samples.
