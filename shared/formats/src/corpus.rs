@@ -14,8 +14,11 @@ use crate::document::extension;
 use crate::transcript::TextField;
 use crate::{Document, FormatError, Utterance, json, recording_name};
 
-const AUDIO_EXTENSIONS: [&str; 14] =
-    ["wav", "wave", "flac", "mp3", "ogg", "oga", "opus", "m4a", "mp4", "aac", "webm", "mka", "aif", "aiff"];
+/// From `sph` on they cannot be decoded, and are listed so that they get an error instead of being passed over.
+const AUDIO_EXTENSIONS: [&str; 28] = [
+    "wav", "wave", "flac", "mp3", "ogg", "oga", "opus", "m4a", "m4b", "mp4", "mov", "3gp", "aac", "webm",
+    "mka", "mkv", "aif", "aiff", "aifc", "sph", "amr", "gsm", "wma", "caf", "au", "spx", "mp2", "ac3",
+];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Corpus {

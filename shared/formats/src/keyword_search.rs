@@ -4,10 +4,22 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use roxmltree::Node;
-use saidso_types::Hypothesis;
+use saidso_types::{Hypothesis, Span};
 
 use crate::number::{count_from_one, parse_channel, parse_number};
 use crate::{Claimed, Document, FormatError, Term};
+
+/// A stretch of audio that an evaluation covers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScoredExcerpt {
+    /// A recording's name, or its file's path.
+    pub audio: String,
+    /// Counts from 1.
+    pub channel: Option<u32>,
+    pub span: Span,
+    /// What it adds to the length of the audio: one side of a split call counts half.
+    pub seconds: f64,
+}
 
 /// Transcripts can begin with a tag such as `<unk>`, so an angle bracket is not enough.
 pub(crate) fn is_xml(document: &Document) -> bool {
@@ -63,17 +75,29 @@ pub(crate) fn parse_kwslist(document: &Document, terms: &[Term]) -> Result<Vec<C
     Ok(claims)
 }
 
-/// The seconds of audio in an experiment control file. One side of a split call counts half.
-pub fn read_ecf_seconds(path: impl AsRef<Path>) -> Result<f64, FormatError> {
+/// Reads an experiment control file.
+pub fn read_ecf(path: impl AsRef<Path>) -> Result<Vec<ScoredExcerpt>, FormatError> {
     let document = Document::read(path)?;
     let xml = parse_xml(&document, &["ecf"])?;
-    let weight =
-        |excerpt: Node<'_, '_>| if excerpt.attribute("source_type") == Some("splitcts") { 0.5 } else { 1.0 };
-    let excerpts = children(xml.root_element(), &["excerpt"]);
-    excerpts.map(|excerpt| Ok(weight(excerpt) * number(&document, excerpt, "dur")?)).sum()
+    let excerpts = children(xml.root_element(), &["excerpt"]).map(|excerpt| {
+        let (start, duration) = (number(&document, excerpt, "tbeg")?, number(&document, excerpt, "dur")?);
+        let weight = if excerpt.attribute("source_type") == Some("splitcts") { 0.5 } else { 1.0 };
+        Ok(ScoredExcerpt {
+            audio: attribute(&document, excerpt, &["audio_filename"])?.into(),
+            channel: excerpt.attribute("channel").and_then(parse_channel),
+            span: Span::new(start, start + duration),
+            seconds: weight * duration,
+        })
+    });
+    let mut excerpts = excerpts.collect::<Result<Vec<_>, FormatError>>()?;
+    count_from_one(excerpts.iter_mut().map(|excerpt| &mut excerpt.channel));
+    Ok(excerpts)
 }
 
 fn parse_xml<'a>(document: &'a Document, roots: &[&str]) -> Result<roxmltree::Document<'a>, FormatError> {
+    if document.lines().next().is_none() {
+        return Err(document.error("the file is empty"));
+    }
     let xml = roxmltree::Document::parse(document.text()).map_err(|error| {
         document.error_at(error.pos().row as usize, format!("the XML is malformed: {error}"))
     })?;

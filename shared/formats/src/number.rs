@@ -4,6 +4,9 @@
 ///
 /// `1,234` could be either of two numbers, so it is refused unless the file is known to use decimal commas.
 pub(crate) fn parse_number(text: &str, decimal_commas: bool) -> Result<f64, String> {
+    if let Some(plain) = text.parse().ok().filter(|number: &f64| number.is_finite()) {
+        return Ok(plain);
+    }
     if let Some((whole, fraction)) = text.split_once(',')
         && !decimal_commas
         && fraction.len() == 3

@@ -14,11 +14,16 @@ const DELIMITERS: [u8; 4] = *b"\t;,|";
 const MAX_TITLE_LINES: usize = 20;
 /// What spreadsheets and data frames write for a missing value.
 const MISSING: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"];
+/// How spreadsheets label the sums under a table. In lower case these are ordinary words.
+const TOTAL_LABELS: [&str; 8] =
+    ["Total", "TOTAL", "Totals", "TOTALS", "Grand Total", "Grand total", "Sum", "SUM"];
+/// How far a sum may be from that of the rounded cells above it, as a share of itself.
+const TOTAL_TOLERANCE: f64 = 0.005;
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 /// Each column's own name, then other headings that mean it, in order of preference.
 const HEADINGS: [&[&str]; 5] = [
-    &["term", "terms", "keyword", "keywords", "search term", "kwtext", "phrase", "word"],
+    &["term", "terms", "keyword", "keywords", "search term", "search terms", "kwtext", "phrase", "word"],
     &["audio", "file", "audio filepath", "audio file", "filename", "path", "recording"],
     &["start", "start time", "begin", "tbeg"],
     &["end", "end time", "stop"],
@@ -56,6 +61,11 @@ pub(crate) fn unguard_cell(text: &str) -> &str {
 
 fn looks_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').trim_start().starts_with(FORMULA_STARTS)
+}
+
+/// Whether a spreadsheet would write this before a row of sums.
+pub fn is_total_label(text: &str) -> bool {
+    TOTAL_LABELS.contains(&text.trim().trim_end_matches(':'))
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -130,7 +140,24 @@ impl Table {
             let blank_lines = body.bytes().skip(byte).take_while(|&byte| byte == b'\n').count();
             table.add(header_line + line - 1 + blank_lines, record)?;
         }
+        if table.ends_with_totals() {
+            table.records.pop();
+        }
         Ok(table)
+    }
+
+    /// "Total" may be a term, so the label alone is not enough: the row must also sum a column.
+    fn ends_with_totals(&self) -> bool {
+        let (Some(last), above @ 2..) = (self.rows().next_back(), self.records.len().saturating_sub(1))
+        else {
+            return false;
+        };
+        let number = |row: Row<'_>, index| row.optional_number(Some(Column(index))).ok().flatten();
+        let is_sum = |index| {
+            let sum: f64 = self.rows().take(above).filter_map(|row| number(row, index)).sum();
+            number(last, index).is_some_and(|total| (total - sum).abs() < TOTAL_TOLERANCE * total.abs())
+        };
+        last.record.iter().any(is_total_label) && (0..self.headings.len()).any(is_sum)
     }
 
     fn add(&mut self, line: usize, record: StringRecord) -> Result<(), FormatError> {
@@ -143,7 +170,9 @@ impl Table {
         let repeats_header = record.len() == width
             && width > 1
             && record.iter().zip(&self.headings).all(|(cell, heading)| plain_heading(cell) == *heading);
-        if is_comment || repeats_header || record.iter().all(|cell| cell.trim().is_empty()) {
+        // Such as the line under a Markdown table's header.
+        let is_blank_or_rule = record.as_slice().chars().all(|c| c.is_whitespace() || c == '-' || c == ':');
+        if is_comment || repeats_header || is_blank_or_rule {
             return Ok(());
         }
         if record.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
@@ -181,7 +210,7 @@ impl Table {
     }
 
     /// The rows that are not blank.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator {
         self.records.iter().map(|(line, record)| Row { table: self, line: *line, record })
     }
 }

@@ -7,6 +7,9 @@ use saidso_types::Hypothesis;
 use crate::table::{find_header, split_line, unguard_cell};
 use crate::{Document, FormatError, Table, keyword_search};
 
+/// A first line that is not a term. "Word" and "phrase" head a table's column too, but alone may be terms.
+const LIST_HEADINGS: [&str; 6] = ["term", "terms", "keyword", "keywords", "search term", "search terms"];
+
 /// One entry of a keyword list.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Term {
@@ -91,8 +94,7 @@ fn from_lines(document: &Document) -> Result<Vec<Term>, FormatError> {
         terms.push(Term::new(unguard_cell(if is_quoted { &cells[0] } else { line })));
     }
     terms.retain(|term| !term.text.is_empty());
-    let is_heading =
-        |term: &Term| ["term", "terms", "keyword", "keywords"].contains(&&*term.text.to_lowercase());
+    let is_heading = |term: &Term| LIST_HEADINGS.contains(&&*term.text.to_lowercase());
     if terms.len() > 1 && is_heading(&terms[0]) {
         terms.remove(0);
     }

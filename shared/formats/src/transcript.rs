@@ -1,6 +1,7 @@
 //! Transcripts, from people or from recognisers, as one type.
 
 mod nist;
+mod pieces;
 mod recogniser;
 
 use std::path::Path;

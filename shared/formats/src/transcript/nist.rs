@@ -115,6 +115,9 @@ pub(super) fn parse_rttm(document: &Document) -> Result<Vec<Utterance>, FormatEr
         })?;
         channels.add(required, None).map_err(|cause| document.error_at(line, cause))?;
     }
+    if channels.utterances.is_empty() {
+        return Err(document.error("it has no words: an RTTM transcript needs `LEXEME` lines"));
+    }
     Ok(channels.finish())
 }
 

@@ -1,10 +1,10 @@
-//! JSON from Whisper, faster-whisper, WhisperX and Vosk, and the text of manifests.
+//! JSON from the Whisper family and Vosk, and the text of manifests.
 
 use saidso_types::Span;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{TextField, Utterance, Word};
+use super::{TextField, Utterance, Word, pieces};
 use crate::corpus::{is_manifest_entry, transcript_of_entry};
 use crate::json::{self, Number, Text};
 use crate::{Document, FormatError, recording_name};
@@ -26,6 +26,7 @@ struct Node {
     probability: Option<Number>,
     score: Option<Number>,
     conf: Option<Number>,
+    confidence: Option<Number>,
 }
 
 /// faster-whisper's words were once named tuples, which Python saves as lists.
@@ -51,6 +52,8 @@ pub(super) fn parse(document: &Document, field: TextField) -> Result<Vec<Utteran
         let outcome = record.and_then(|(line, value)| {
             let read = if is_manifest_entry(&value) {
                 transcript_of_entry(document.path(), value, field).map(|found| utterances.extend(found))
+            } else if let Some(pieces) = pieces::in_flat_list(&value) {
+                pieces.map(|pieces| words.extend(pieces::split(pieces::join(pieces))))
             } else {
                 json::convert(value).and_then(|Entry(node)| node.collect(&mut words))
             };
@@ -68,7 +71,7 @@ pub(super) fn parse(document: &Document, field: TextField) -> Result<Vec<Utteran
 impl Node {
     fn collect(self, out: &mut Vec<Word>) -> Result<(), String> {
         if self.word.is_some() {
-            out.extend(self.into_word());
+            out.extend(pieces::join(self.into_piece()));
             return Ok(());
         }
         let first = out.len();
@@ -77,7 +80,9 @@ impl Node {
         let in_segments = self.segments.iter().flatten().any(has_words);
         let listed = self.words.or(self.word_segments).filter(|words| !words.is_empty() && !in_segments);
         match (listed, self.segments, self.alternatives, self.text) {
-            (Some(entries), ..) => join_pieces(entries, out),
+            (Some(entries), ..) => {
+                out.extend(pieces::join(entries.into_iter().filter_map(|Entry(node)| node.into_piece())))
+            }
             (_, Some(segments), ..) => segments.into_iter().try_for_each(|segment| segment.collect(out))?,
             (_, _, Some(ranked), _) => ranked.into_iter().take(1).try_for_each(|best| best.collect(out))?,
             (.., Some(Text(text))) => out.extend(Word::all_in(&text)),
@@ -85,7 +90,8 @@ impl Node {
             _ if self.partial.is_some() => {}
             _ => {
                 return Err(
-                    "this is not Whisper or Vosk output: it has no `segments`, `words`, `result` or `text`"
+                    "this is not Whisper or Vosk output: it has no `segments`, `words`, `result` or `text`; \
+                     save the words as a table with `term`, `start` and `end`"
                         .into(),
                 );
             }
@@ -94,35 +100,11 @@ impl Node {
         Ok(())
     }
 
-    fn into_word(self) -> Option<Word> {
-        let text = self.word.or(self.text)?.0.trim().to_owned();
-        let span = self
-            .start
-            .or(self.end)
-            .map(|Number(start)| Span::new(start, self.end.map_or(start, |end| end.0.max(start))));
-        let confidence = self.probability.or(self.score).or(self.conf).map(|number| number.0);
-        (!text.is_empty()).then_some(Word { text, span, confidence, optional: false })
-    }
-}
-
-/// Whisper starts each word with a space, and splits " $43,000" into " $43" and ",000".
-fn join_pieces(entries: Vec<Entry>, out: &mut Vec<Word>) {
-    let mut after_spaced_word = false;
-    for Entry(node) in entries {
-        let raw = node.word.as_ref().map_or("", |word| &word.0);
-        let continues = after_spaced_word && raw.starts_with(|c: char| c.is_ascii_punctuation());
-        after_spaced_word |= raw.starts_with(' ');
-        match (node.into_word(), out.last_mut()) {
-            (Some(piece), Some(word)) if continues => {
-                word.text += &piece.text;
-                word.span = word
-                    .span
-                    .zip(piece.span)
-                    .map(|(a, b)| Span::new(a.start, b.end.max(a.end)))
-                    .or(word.span);
-            }
-            (word, _) => out.extend(word),
-        }
+    fn into_piece(self) -> Option<Word> {
+        let confidence = self.probability.or(self.score).or(self.conf).or(self.confidence);
+        let [start, end, confidence] =
+            [self.start, self.end, confidence].map(|value| value.map(|Number(n)| n));
+        Some(pieces::piece(self.word.or(self.text)?.0, start, end, confidence))
     }
 }
 

@@ -16,6 +16,7 @@ fn every_form_of_a_term_list_gives_the_same_terms() {
         "Owner,TERM\nAl,refund\nAl,\"Acme, Inc.\"\n,\nAl,café\nAl,\"$43,000\"\n",
         "sep=;\nOur list\nKeyword;Notes\nrefund;a, b\nAcme, Inc.;\ncafé;\n$43,000;\n",
         "term\tprior\nrefund\t0.1\nAcme, Inc.\t\ncafé\tNA\n$43,000\t10%\n",
+        "| term | calls |\n|:--|--:|\n| refund | 7 |\n| Acme, Inc. | 1 |\n| café | |\n| $43,000 | 2 |\n| Total | 10 |\n",
         "<kwlist>\n<kw kwid='1'><kwtext>refund</kwtext></kw><kw kwid='2'><kwtext>Acme, Inc.</kwtext></kw>\n\
          <kw kwid='3'><kwtext>caf&#233;</kwtext></kw><kw kwid='4'><kwtext>$43,000</kwtext></kw></kwlist>\n",
     ];
@@ -24,6 +25,14 @@ fn every_form_of_a_term_list_gives_the_same_terms() {
             let read = terms(&Document::from_bytes("terms.txt", &bytes).unwrap());
             assert_eq!(read, ["refund", "Acme, Inc.", "café", "$43,000"], "{form}");
         }
+    }
+}
+
+#[test]
+fn total_is_a_term_unless_it_is_a_label_that_sums_a_column() {
+    for last in ["total,3", "Total,2", "Total,"] {
+        let list = document("terms.csv", &format!("term,calls\nrefund,1\ncancel,2\n{last}"));
+        assert_eq!(terms(&list), ["refund", "cancel", &last[..5]]);
     }
 }
 

@@ -27,6 +27,10 @@ fn every_recogniser_gives_the_same_words() {
         format!("{{\"segments\": [{{\"words\": {whisperx}}}], \"word_segments\": {whisperx}}}\n"),
         format!("{{\n\"partial\": \"a ref\"\n}}{{\n\"result\": {vosk},\n\"text\": \"a refund\"\n}}\n{{\"text\": \"\"}}\n"),
         format!("{{\"alternatives\": [{{\"confidence\": 297.05, \"result\": {vosk}}}, {{\"text\": \"a reef\"}}]}}\n"),
+        r#"{"text": " a refund", "chunks": [{"text": " a", "timestamp": [1, 1.5]}, {"text": " refund", "timestamp": [1.5, 2]}]}"#.into(),
+        r#"{"result": {"language": "en"}, "transcription": [{"text": " a", "offsets": {"from": 1000, "to": 1500}},
+            {"text": " ref", "offsets": {"from": 1500, "to": 1700}}, {"text": "und", "offsets": {"from": 1700, "to": 2000}}]}"#.into(),
+        r#"{"audio_url": "call", "words": [{"text": "a", "start": 1000, "end": 1500}, {"text": "refund", "start": 1500, "end": 2000}]}"#.into(),
         r#"{"recording_id": "call", "start": 0.5, "duration": 2, "alignment": {"word": [["a", 1, 0.5, null], ["refund", 1.5, 0.5, null]]}}"#.into(),
     ];
     for form in forms {
@@ -55,6 +59,12 @@ fn the_pieces_of_a_whisper_numeral_are_one_word() {
     let json =
         r#"{"words": [{"word": " $43", "start": 1, "end": 2}, {"word": ",000.", "start": 2, "end": 3}]}"#;
     assert_eq!(timed_words(&document("call.json", json)), ["$43,000. 1 3"]);
+}
+
+#[test]
+fn the_words_of_a_chunk_share_its_times() {
+    let json = r#"{"chunks": [{"text": " A refund.", "timestamp": [1, 3]}, {"text": "退款", "timestamp": [3, null]}]}"#;
+    assert_eq!(timed_words(&document("call.json", json)), ["A 1 3", "refund. 1 3", "退款 3 3"]);
 }
 
 #[test]
@@ -92,6 +102,7 @@ fn a_bad_transcript_is_refused_with_its_file_line_and_cause() {
         ("a.json", "{\"segments\":\n[{\"words\": [}\n", "a.json, line 2: the JSON is malformed"),
         ("a.json", "{\"name\": \"package\"}", "a.json, line 1: this is not Whisper or Vosk output"),
         ("a.json", "\n", "a.json: the file is empty"),
+        ("a.rttm", "SPEAKER call 1 0 9 <NA> <NA> al <NA>\n", "a.rttm: it has no words"),
         ("a.srt", "1\n", "a.srt: subtitles are not read"),
     ];
     for (name, text, expected) in cases {
