@@ -2,6 +2,7 @@
 
 mod commands;
 mod hits;
+mod keyword_list;
 mod output;
 mod parallel;
 mod predictor;

@@ -1,4 +1,4 @@
-//! Rows as a table, TSV, CSV or JSON, on standard output or in a file.
+//! Rows as a table, TSV, CSV, JSON or JSON Lines, on standard output or in a file.
 
 mod cell;
 mod sink;
@@ -11,6 +11,7 @@ use clap::ValueEnum;
 
 pub use self::cell::{Cell, printable};
 pub use self::sink::Sink;
+use self::table::Table;
 
 #[derive(clap::Args)]
 pub struct OutputArgs {
@@ -35,15 +36,14 @@ pub enum Format {
     Tsv,
     Csv,
     Json,
+    Jsonl,
 }
 
 impl Format {
     pub fn suited_to(path: Option<&Path>) -> Self {
-        match path
-            .map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase())
-            .as_deref()
-        {
+        match path.map(extension).as_deref() {
             Some("json") => Self::Json,
+            Some("jsonl" | "ndjson") => Self::Jsonl,
             Some("csv") => Self::Csv,
             None if io::stdout().is_terminal() => Self::Table,
             _ => Self::Tsv,
@@ -51,35 +51,50 @@ impl Format {
     }
 }
 
+/// In lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 pub struct Rows {
     sink: Sink,
     format: Format,
     columns: Vec<String>,
-    /// A table waits for its last row, which may be the widest.
-    held: Vec<Vec<Cell>>,
+    table: Table,
+    is_live: bool,
     count: usize,
 }
 
 impl Rows {
     pub fn new(format: Option<Format>, path: Option<&Path>, columns: &[&str]) -> anyhow::Result<Self> {
         let format = format.unwrap_or_else(|| Format::suited_to(path));
+        let table = Table::new(columns.len());
         let columns = columns.iter().map(|&name| name.to_owned()).collect();
-        Ok(Self { sink: Sink::open(path)?, format, columns, held: Vec::new(), count: 0 })
+        Ok(Self { sink: Sink::open(path)?, format, columns, table, is_live: false, count: 0 })
+    }
+
+    /// For a reader who is waiting. A table then cannot wait for its widest row, so it makes room for `first_cells`.
+    pub fn write_each_at_once<'a>(&mut self, first_cells: impl IntoIterator<Item = &'a str>) {
+        self.is_live = true;
+        self.table.make_room(first_cells);
     }
 
     pub fn write(&mut self, cells: &[Cell]) -> io::Result<()> {
         debug_assert_eq!(cells.len(), self.columns.len());
         self.start_row()?;
         match self.format {
-            Format::Table => self.held.push(cells.to_vec()),
+            Format::Table => self.table.hold(cells),
             Format::Tsv | Format::Csv => self.write_record(cells.iter().map(Cell::to_spreadsheet))?,
-            Format::Json => {
-                let field = |(name, cell): (&String, &Cell)| format!("{name:?}: {}", cell.to_json());
-                let fields: Vec<_> = self.columns.iter().zip(cells).map(field).collect();
-                write!(self.sink, "\n  {{{}}}", fields.join(", "))?;
-            }
+            Format::Json => write!(self.sink, "\n  {}", json_object(&self.columns, cells))?,
+            Format::Jsonl => writeln!(self.sink, "{}", json_object(&self.columns, cells))?,
         }
         self.count += 1;
+        if self.is_live {
+            if self.format == Format::Table {
+                self.table.write(&mut self.sink, &self.columns)?;
+            }
+            self.sink.flush()?;
+        }
         Ok(())
     }
 
@@ -88,8 +103,9 @@ impl Rows {
             self.start_row()?;
         }
         match self.format {
-            Format::Table => table::write(&mut self.sink, &self.columns, &self.held)?,
-            Format::Tsv | Format::Csv => {}
+            Format::Table if self.is_live && self.count > 0 => {}
+            Format::Table => self.table.write(&mut self.sink, &self.columns)?,
+            Format::Tsv | Format::Csv | Format::Jsonl => {}
             Format::Json => writeln!(self.sink, "\n]")?,
         }
         self.sink.finish()
@@ -112,4 +128,9 @@ impl Rows {
         line.write_record(cells)?;
         self.sink.write_all(&line.into_inner().map_err(csv::IntoInnerError::into_error)?)
     }
+}
+
+fn json_object(names: &[String], cells: &[Cell]) -> String {
+    let fields = names.iter().zip(cells).map(|(name, cell)| format!("{name:?}: {}", cell.to_json()));
+    format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
 }

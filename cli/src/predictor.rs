@@ -32,5 +32,5 @@ pub fn term(text: &str) -> v1::Term {
 pub fn read_terms(path: &Path) -> anyhow::Result<Vec<v1::Term>> {
     let convert =
         |term: saidso_formats::Term| v1::Term { text: term.text, pronunciation: term.pronunciation };
-    Ok(saidso_formats::read_terms(path)?.into_iter().map(convert).collect())
+    Ok(crate::keyword_list::read(path)?.into_iter().map(convert).collect())
 }

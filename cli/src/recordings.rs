@@ -1,10 +1,11 @@
 //! The audio that a command was given.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use saidso_formats::{Excerpt, read_corpus, recording_name};
 use saidso_types::Span;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::progress::warn;
 
@@ -16,6 +17,8 @@ pub struct Recordings {
     by_path: HashMap<PathBuf, Vec<usize>>,
     /// The first excerpt of each file and channel under each name that it goes by.
     by_name: HashMap<String, Vec<usize>>,
+    /// The same, under each file's [`folded`] name.
+    by_folded_name: HashMap<String, Vec<usize>>,
 }
 
 impl Recordings {
@@ -36,19 +39,14 @@ impl Recordings {
         let is_one_file = matches!((paths, &excerpts[..]), ([path], [only]) if *path == only.audio);
 
         let mut by_path: HashMap<_, Vec<_>> = HashMap::new();
-        let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
-        let mut seen = HashSet::new();
         for (index, excerpt) in excerpts.iter().enumerate() {
             by_path.entry(excerpt.audio.clone()).or_default().push(index);
-            let path = excerpt.audio.to_string_lossy().into_owned();
-            for name in [excerpt.id.clone(), excerpt.recording.clone(), recording_name(&excerpt.audio), path]
-            {
-                if seen.insert((name.clone(), &excerpt.audio, excerpt.channel)) {
-                    by_name.entry(name).or_default().push(index);
-                }
-            }
         }
-        Ok(Self { excerpts, is_one_file, by_path, by_name })
+        let by_name = index_by(&excerpts, |Excerpt { id, recording, audio, .. }| {
+            [id.clone(), recording.clone(), recording_name(audio), audio.to_string_lossy().into()]
+        });
+        let by_folded_name = index_by(&excerpts, |excerpt| [folded(&recording_name(&excerpt.audio))]);
+        Ok(Self { excerpts, is_one_file, by_path, by_name, by_folded_name })
     }
 
     /// Each file's excerpts, in the order in which the files were named.
@@ -67,11 +65,13 @@ impl Recordings {
 
     /// The excerpt that a transcript means by an utterance's id, a recording's id, or a file's name or path.
     pub fn find(&self, name: &str, channel: Option<u32>) -> Result<&Excerpt, &'static str> {
-        let path = Path::new(name);
+        let path = &PathBuf::from(name.replace('\\', "/"));
         let file_name = path.file_name().unwrap_or_default().to_string_lossy();
         let names = [name, &path.with_extension("").to_string_lossy(), &file_name, &recording_name(path)]
             .map(String::from);
-        let found = names.iter().find_map(|name| self.by_name.get(name)).ok_or("is not among the audio")?;
+        let exact = names.iter().find_map(|name| self.by_name.get(name));
+        let found = exact.or_else(|| names.iter().find_map(|name| self.by_folded_name.get(&folded(name))));
+        let found = found.ok_or("is not among the audio")?;
         let mut found: Vec<_> = found.iter().map(|&index| &self.excerpts[index]).collect();
         if found.iter().any(|excerpt| excerpt.channel.is_some() && excerpt.channel == channel) {
             found.retain(|excerpt| excerpt.channel == channel);
@@ -81,4 +81,24 @@ impl Recordings {
             _ => Err("could mean more than one audio file"),
         }
     }
+}
+
+fn index_by<const N: usize>(
+    excerpts: &[Excerpt],
+    names: impl Fn(&Excerpt) -> [String; N],
+) -> HashMap<String, Vec<usize>> {
+    let (mut index, mut seen) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+    for (place, excerpt) in excerpts.iter().enumerate() {
+        for name in names(excerpt) {
+            if seen.insert((name.clone(), &excerpt.audio, excerpt.channel)) {
+                index.entry(name).or_default().push(place);
+            }
+        }
+    }
+    index
+}
+
+/// A file's name without what Windows and macOS disregard in it: case, and how accents are encoded.
+fn folded(name: &str) -> String {
+    name.nfkc().collect::<String>().to_lowercase()
 }

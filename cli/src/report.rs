@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use saidso_formats::{Hit, Term, write_ctm, write_kwslist};
+use saidso_formats::{Excerpt, Hit, Term, write_ctm, write_kwslist};
 use saidso_types::{Decision, Finding, Hypothesis, Span, Verdict};
 
-use crate::output::{Cell, Format, Rows, Sink};
+use crate::output::{Cell, Format, Rows, Sink, extension};
 use crate::progress::warn;
 use crate::verifier::VerifierArgs;
 
@@ -47,6 +47,7 @@ enum ReportFormat {
     Tsv,
     Csv,
     Json,
+    Jsonl,
     Ctm,
     Kwslist,
 }
@@ -58,6 +59,13 @@ pub struct Origin {
     pub recording: String,
     /// The side of a call, by its number and as the input spelled it. A mono file may hold any side.
     pub side: Option<(u32, String)>,
+}
+
+impl Origin {
+    pub fn of(excerpt: &Excerpt) -> Self {
+        let side = excerpt.channel.map(|channel| (channel, channel.to_string()));
+        Self { audio: excerpt.audio.clone(), recording: excerpt.recording.clone(), side }
+    }
 }
 
 pub struct Report<'a> {
@@ -88,7 +96,7 @@ impl ReportArgs {
             let columns = if format == Format::Table { &COLUMNS[..TABLE_COLUMNS] } else { &COLUMNS };
             Rows::new(Some(format), path, columns).map(|rows| Writer::Rows(rows, format))
         };
-        let implied = match path.and_then(Path::extension).and_then(|extension| extension.to_str()) {
+        let implied = match path.map(extension).as_deref() {
             Some("ctm") => Some(ReportFormat::Ctm),
             Some("xml" | "kwslist") => Some(ReportFormat::Kwslist),
             _ => None,
@@ -99,6 +107,7 @@ impl ReportArgs {
             Some(ReportFormat::Tsv) => rows(Format::Tsv)?,
             Some(ReportFormat::Csv) => rows(Format::Csv)?,
             Some(ReportFormat::Json) => rows(Format::Json)?,
+            Some(ReportFormat::Jsonl) => rows(Format::Jsonl)?,
             Some(ReportFormat::Ctm) => Writer::Ctm(Sink::open(path)?, Vec::new()),
             Some(ReportFormat::Kwslist) => Writer::Kwslist(Sink::open(path)?, Vec::new()),
         };
@@ -110,6 +119,13 @@ impl Report<'_> {
     /// A kwslist is scored at every threshold, so it needs the near misses too.
     pub fn needs_rejected_hits(&self) -> bool {
         matches!(self.writer, Writer::Kwslist(..))
+    }
+
+    /// For a reader who is waiting. NIST's formats are sorted, so they still come at the end.
+    pub fn write_each_row_at_once(&mut self) {
+        if let Writer::Rows(rows, _) = &mut self.writer {
+            rows.write_each_at_once(self.terms.iter().map(|term| term.text.as_str()));
+        }
     }
 
     pub fn write(&mut self, origin: &Origin, asked: &Hypothesis, verdict: &Verdict) -> anyhow::Result<()> {

@@ -66,14 +66,17 @@ pub struct Questions {
     pub channels_are_sides: bool,
 }
 
-#[derive(Default)]
 pub struct Answers {
     /// One for each hypothesis.
     pub verdicts: Vec<Verdict>,
-    /// Each with the place of its term in the watch list.
-    pub hits: Vec<(usize, Verdict)>,
-    /// What kept the recording, or the rest of it, from being judged.
-    pub fault: Option<Failure>,
+    pub fault: Option<Fault>,
+}
+
+/// What kept a recording from being judged.
+pub enum Fault {
+    Unusable(Failure),
+    /// The audio before the damage was judged.
+    Damaged(Failure),
 }
 
 pub struct Verifier<'a> {
@@ -105,19 +108,21 @@ pub fn failed(hypothesis: &Hypothesis, failure: Failure) -> Verdict {
 
 impl Verifier<'_> {
     /// A fault of the recording is part of the answers. An error means that the run cannot go on.
+    ///
+    /// `on_hit` gets each hit, accepted or not, as it is decided, with the place of its term in the watch list.
     pub fn judge(
         &self,
         audio: &Path,
         questions: Questions,
         threads: usize,
         progress: &ProgressBar,
+        on_hit: impl FnMut(usize, Verdict) -> anyhow::Result<()>,
     ) -> anyhow::Result<Answers> {
         let Questions { language, mut hypotheses, mut watch, regions, channels_are_sides } = questions;
         let named = |cause: &dyn std::fmt::Display| Failure::invalid(format!("{}: {cause}", audio.display()));
         let refused = |hypotheses: &[Hypothesis], fault: Failure| Answers {
             verdicts: hypotheses.iter().map(|hypothesis| failed(hypothesis, fault.clone())).collect(),
-            hits: Vec::new(),
-            fault: Some(fault),
+            fault: Some(Fault::Unusable(fault)),
         };
         let decoder = match self.args.raw.open(audio) {
             Ok(decoder) => decoder,
@@ -151,31 +156,30 @@ impl Verifier<'_> {
         let mut feed = Feed::new(decoder, last_needed, regions, progress);
         let judged = match &self.engine {
             Engine::Local(scorer) => {
-                Ok(local::judge(scorer.clone(), config, &mut feed, &hypotheses, threads))
+                Session::new(scorer.clone(), config).map_err(Into::into).and_then(|mut session| {
+                    hypotheses.iter().for_each(|hypothesis| session.add(hypothesis.clone()));
+                    local::judge(session, &mut feed, threads, on_hit)
+                })
             }
             Engine::Remote(server) => {
                 let model = self.args.scorer.model.as_deref().unwrap_or_default();
-                match server.verify(model, config, &mut feed, hypotheses.clone()) {
-                    Ok(remote) => {
-                        Ok(Ok(Answers { verdicts: remote.verdicts, hits: remote.hits, fault: None }))
-                    }
-                    Err(error) => error.downcast().map(Err),
-                }
+                server.verify(model, config, &mut feed, &hypotheses, on_hit)
             }
         };
-        let mut answers = match judged? {
-            Ok(answers) => answers,
-            Err(failure) => return Ok(refused(&hypotheses, named(&failure))),
+        let mut verdicts = match judged {
+            Ok(verdicts) => verdicts,
+            Err(error) => return Ok(refused(&hypotheses, named(&error.downcast::<Failure>()?))),
         };
-        if let Some((error, intact_seconds)) = feed.into_fault() {
-            let fault = answers.fault.insert(named(&error));
-            for (verdict, hypothesis) in answers.verdicts.iter_mut().zip(&hypotheses) {
+        let fault = feed.into_fault().map(|(error, intact_seconds)| {
+            let fault = named(&error);
+            for (verdict, hypothesis) in verdicts.iter_mut().zip(&hypotheses) {
                 if audio_needed(hypothesis) > intact_seconds {
                     *verdict = failed(hypothesis, fault.clone());
                 }
             }
-        }
-        Ok(answers)
+            Fault::Damaged(fault)
+        });
+        Ok(Answers { verdicts, fault })
     }
 }
 

@@ -19,7 +19,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
 use tonic::Status;
 
-pub use blocking::{Answers, RemoteVerifier};
+pub use blocking::RemoteVerifier;
 use replay::Replay;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(25);

@@ -62,7 +62,7 @@ fn verify_hits(server: &ClientArgs) -> Result<()> {
         blocks.push(block.to_vec());
     }
     let verifier = RemoteVerifier::connect(server)?.context("no server is named")?;
-    let verdicts = verifier.verify("", config, blocks, hits.clone())?.verdicts;
+    let verdicts = verifier.verify("", config, blocks, &hits, |_, _| Ok(()))?;
 
     let columns = ["term", "time", "channel", "decision", "probability", "heard"];
     let mut rows = Rows::new(Some(Format::Table), None, &columns)?;

@@ -1,23 +1,26 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use anyhow::ensure;
-use saidso_formats::{Excerpt, Term, read_terms};
+use saidso_formats::{Excerpt, Term};
 use saidso_types::{Decision, Hypothesis, Verdict};
 
+use crate::keyword_list;
 use crate::parallel::map_in_order;
 use crate::progress::{self, warn};
 use crate::recordings::Recordings;
 use crate::report::{Origin, ReportArgs};
-use crate::verifier::{Questions, VerifierArgs};
+use crate::verifier::{Fault, Questions, VerifierArgs};
 
 const EXAMPLES: &str = "\
 Examples:
   saidso search call.wav --term refund --term \"cancel my subscription\"
   saidso search calls/ --terms terms.txt --output hits.tsv
-  saidso search manifest.jsonl --terms kwlist.xml --format kwslist";
+  saidso search manifest.jsonl --terms kwlist.xml --format kwslist
+  arecord -f S16_LE -r 16000 | saidso search - --terms terms.txt --format jsonl";
 
 /// Find terms in audio, where there is no recogniser
+///
+/// From a pipe, each row is written as soon as it is decided, so the audio may be live.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group(clap::ArgGroup::new("list").required(true).multiple(true)))]
@@ -48,7 +51,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut terms: Vec<_> = args.term.iter().map(|text| Term::new(text)).collect();
     if let Some(path) = &args.terms {
-        terms.extend(read_terms(path)?);
+        terms.extend(keyword_list::read(path)?);
     }
     let mut seen = HashSet::new();
     let watch: Vec<_> =
@@ -61,46 +64,67 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let sides: Vec<_> = recordings.files().into_iter().flat_map(by_channel).collect();
     let threads = args.verifier.threads.count();
     let (side_count, bar) = (sides.len(), progress::bar(sides.len(), "recordings"));
-    let search = |excerpts: Vec<&Excerpt>| {
-        let Excerpt { audio, recording, channel, language, .. } = excerpts[0].clone();
+    let search = |excerpts: &[&Excerpt], keep: &mut dyn FnMut(usize, Verdict) -> anyhow::Result<()>| {
+        let Excerpt { audio, channel, language, .. } = excerpts[0].clone();
+        let parts: Option<_> = excerpts.iter().map(|excerpt| recordings.part(excerpt)).collect();
         let questions = Questions {
             language,
             watch: watch.iter().map(|term| Hypothesis { channel, ..term.clone() }).collect(),
-            regions: excerpts
-                .iter()
-                .map(|excerpt| recordings.part(excerpt))
-                .collect::<Option<_>>()
-                .unwrap_or_default(),
+            regions: parts.unwrap_or_default(),
             channels_are_sides: true,
             ..Questions::default()
         };
-        let answers = verifier.judge(&audio, questions, threads / side_count, &bar);
+        let answers = verifier.judge(&audio, questions, threads / side_count, &bar, |term, hit| {
+            let is_rejected = hit.outcome.as_ref().is_ok_and(|finding| finding.decision == Decision::Reject);
+            if is_rejected && !include_rejected { Ok(()) } else { keep(term, hit) }
+        })?;
         bar.inc(1);
-        (Origin { audio, recording, side: channel.map(|channel| (channel, channel.to_string())) }, answers)
+        anyhow::Ok(answers.fault)
     };
 
-    let (mut failed_terms, mut failed_recordings) = (HashSet::new(), 0);
-    map_in_order(sides, threads, search, |(origin, answers)| {
-        let mut answers = answers?;
-        if let Some(fault) = answers.fault {
-            ensure!(!(recordings.is_one_file && answers.hits.is_empty()), fault);
+    let is_live = matches!(&sides[..], [only] if !only[0].audio.is_file());
+    if is_live {
+        report.write_each_row_at_once();
+    }
+    let mut failed_terms = HashSet::new();
+    let mut write = |excerpt: &Excerpt, term: usize, hit: Verdict| {
+        // A term that is unusable fails in every recording, but needs only one row.
+        if hit.outcome.is_err() && !failed_terms.insert(term) {
+            return Ok(());
+        }
+        bar.suspend(|| {
+            report.write(&Origin::of(excerpt), &watch[term], &Verdict { id: String::new(), ..hit })
+        })
+    };
+    let mut failed_recordings = 0;
+    let mut note = |fault: Option<Fault>| match fault {
+        None => anyhow::Ok(()),
+        Some(Fault::Unusable(fault)) if recordings.is_one_file => Err(fault.into()),
+        Some(Fault::Unusable(fault) | Fault::Damaged(fault)) => {
             bar.suspend(|| warn(fault));
             failed_recordings += 1;
+            Ok(())
         }
-        answers.hits.sort_by(|a, b| start(&a.1).total_cmp(&start(&b.1)));
-        for (term, verdict) in answers.hits {
-            let is_wanted = match &verdict.outcome {
-                Ok(finding) => include_rejected || finding.decision == Decision::Accept,
-                Err(_) => failed_terms.insert(term),
-            };
-            if is_wanted {
-                bar.suspend(|| {
-                    report.write(&origin, &watch[term], &Verdict { id: String::new(), ..verdict })
-                })?;
-            }
-        }
-        Ok(())
-    })?;
+    };
+
+    if is_live {
+        note(search(&sides[0], &mut |term, hit| write(sides[0][0], term, hit))?)?;
+    } else {
+        let search_whole = |excerpts: &Vec<&Excerpt>| {
+            let mut hits = Vec::new();
+            let fault = search(excerpts, &mut |term, hit| {
+                hits.push((term, hit));
+                Ok(())
+            });
+            hits.sort_by(|(_, a), (_, b)| start(a).total_cmp(&start(b)));
+            (hits, fault)
+        };
+        let search_side = |side| (side, search_whole(side));
+        map_in_order(sides.iter().collect(), threads, search_side, |(side, (hits, fault))| {
+            note(fault?)?;
+            hits.into_iter().try_for_each(|(term, hit)| write(side[0], term, hit))
+        })?;
+    }
     bar.finish_and_clear();
     if failed_recordings > 0 {
         warn(format!("{failed_recordings} of {side_count} recordings could not be searched to their end"));

@@ -3,9 +3,10 @@ mod pairing;
 
 use std::path::{Path, PathBuf};
 
-use saidso_formats::{Term, parse_seconds, read_terms, read_trials, recording_name};
+use saidso_formats::{Term, parse_seconds, read_trials, recording_name};
 use saidso_types::{Failure, Hypothesis};
 
+use crate::keyword_list;
 use crate::recordings::Recordings;
 use crate::report::{Origin, ReportArgs};
 use crate::verifier::VerifierArgs;
@@ -56,8 +57,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE", group = "question")]
     terms: Option<PathBuf>,
 
-    /// A recogniser's output, or a folder of it: CTM, Whisper, faster-whisper, WhisperX or Vosk JSON, kwslist or
-    /// a table. The listed terms are found in it; without a list, every word is verified
+    /// A recogniser's output, or a folder of it: CTM, JSON from the Whisper family or Vosk, kwslist or a table.
+    /// The listed terms are found in it; without a list, every word is verified
     #[arg(long, value_name = "FILE", group = "question")]
     hypotheses: Option<PathBuf>,
 
@@ -94,7 +95,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let mut terms: Vec<_> = args.term.iter().map(typed).collect();
     if let Some(path) = &args.terms {
-        terms.extend(read_terms(path)?);
+        terms.extend(keyword_list::read(path)?);
     }
     let (claims, is_one_file) = if let Some(path) = &args.trials {
         (from_trials(path)?, false)

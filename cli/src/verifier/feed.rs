@@ -9,8 +9,8 @@ use indicatif::{FormattedDuration, ProgressBar};
 use saidso_audio::{AudioError, Decoder, Encoding, Format};
 use saidso_types::Span;
 
-/// Packets are gathered into blocks of this length.
-const BLOCK_SECONDS: f64 = 1.0;
+/// Packets are gathered into blocks of at least this length, which live audio must wait for.
+const BLOCK_SECONDS: f64 = 0.25;
 /// A shorter recording is over before anyone could read how far it has got.
 const LONG_SECONDS: f64 = 60.0;
 

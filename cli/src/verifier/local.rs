@@ -1,66 +1,94 @@
 //! Drives a session in this process.
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
-use saidso_types::{Failure, Hypothesis};
-use saidso_verification::{Job, Scorer, Session, SessionConfig};
+use saidso_types::Verdict;
+use saidso_verification::{Completion, Job, Session};
 
-use super::Answers;
+/// Decoding stays this many windows a thread ahead of inference, so memory is flat.
+const WINDOWS_AHEAD: usize = 2;
 
+enum Event {
+    /// `None` is the end.
+    Audio(Option<Vec<f32>>),
+    Completed(Completion),
+}
+
+/// Gives the verdicts in the order of their hypotheses, and each hit to `on_hit` as soon as it is decided.
 pub(super) fn judge(
-    scorer: Arc<dyn Scorer>,
-    config: SessionConfig,
-    audio: impl Iterator<Item = Vec<f32>>,
-    hypotheses: &[Hypothesis],
+    mut session: Session,
+    audio: impl Iterator<Item = Vec<f32>> + Send,
     threads: usize,
-) -> Result<Answers, Failure> {
-    let mut session = Session::new(scorer, config)?;
-    hypotheses.iter().for_each(|hypothesis| session.add(hypothesis.clone()));
+    mut on_hit: impl FnMut(usize, Verdict) -> anyhow::Result<()>,
+) -> anyhow::Result<Vec<Verdict>> {
+    let mut deliver =
+        |session: &mut Session| session.take_hits().into_iter().try_for_each(|(term, hit)| on_hit(term, hit));
     if threads > 1 {
-        run_on_threads(&mut session, audio, threads);
+        run_on_threads(&mut session, audio, threads, deliver)?;
     } else {
-        for block in audio {
-            session.push_audio(&block);
+        for block in audio.map(Some).chain([None]) {
+            feed(&mut session, block);
             session.run_jobs();
+            deliver(&mut session)?;
         }
-        session.finish();
-        session.run_jobs();
     }
     let mut verdicts = session.take_verdicts();
     verdicts.sort_by_key(|(number, _)| *number);
-    let verdicts = verdicts.into_iter().map(|(_, verdict)| verdict).collect();
-    Ok(Answers { verdicts, hits: session.take_hits(), fault: None })
+    Ok(verdicts.into_iter().map(|(_, verdict)| verdict).collect())
 }
 
-/// Decoding stays a few windows ahead of inference, so memory is flat.
-fn run_on_threads(session: &mut Session, audio: impl Iterator<Item = Vec<f32>>, threads: usize) {
+fn feed(session: &mut Session, block: Option<Vec<f32>>) {
+    match block {
+        Some(samples) => session.push_audio(&samples),
+        None => session.finish(),
+    }
+}
+
+/// The audio is read on its own thread, so that a result never waits for a live source.
+fn run_on_threads(
+    session: &mut Session,
+    mut audio: impl Iterator<Item = Vec<f32>> + Send,
+    threads: usize,
+    mut deliver: impl FnMut(&mut Session) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     let (job_sender, jobs) = mpsc::channel::<Job>();
     let jobs = Mutex::new(jobs);
     let next_job = || jobs.lock().ok()?.recv().ok();
-    thread::scope(|scope| {
-        let (completion_sender, completions) = mpsc::channel();
+    // Moving the senders in closes them on the way out, which ends the threads.
+    thread::scope(move |scope| {
+        let (event_sender, events) = mpsc::channel();
         for _ in 0..threads {
-            let sender = completion_sender.clone();
-            scope.spawn(move || std::iter::from_fn(next_job).try_for_each(|job| sender.send(job.run()).ok()));
+            let sender = event_sender.clone();
+            let run = move |job: Job| sender.send(Event::Completed(job.run())).ok();
+            scope.spawn(move || std::iter::from_fn(next_job).try_for_each(run));
         }
-        let mut running = 0;
-        let mut exchange = move |session: &mut Session, most_running: usize| loop {
+        let (ask_for_audio, asked) = mpsc::channel();
+        scope.spawn(move || {
+            asked.iter().try_for_each(|()| event_sender.send(Event::Audio(audio.next())).ok())
+        });
+
+        let (mut running, mut may_ask) = (0, true);
+        while !session.is_done() {
             while let Some(job) = session.next_job() {
                 job_sender.send(job).expect("the queue outlives its senders");
                 running += 1;
             }
-            if running <= most_running {
-                break;
+            if running <= WINDOWS_AHEAD * threads && std::mem::take(&mut may_ask) {
+                ask_for_audio.send(())?;
             }
-            session.complete(completions.recv().expect("a sender is alive in this scope"));
-            running -= 1;
-        };
-        for block in audio {
-            session.push_audio(&block);
-            exchange(session, 2 * threads);
+            match events.recv()? {
+                Event::Audio(block) => {
+                    may_ask = block.is_some();
+                    feed(session, block);
+                }
+                Event::Completed(completion) => {
+                    session.complete(completion);
+                    running -= 1;
+                }
+            }
+            deliver(session)?;
         }
-        session.finish();
-        exchange(session, 0);
-    });
+        Ok(())
+    })
 }

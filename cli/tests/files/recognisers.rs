@@ -103,6 +103,17 @@ fn a_transcript_of_the_mixed_call_needs_any_channel_and_is_told_so() {
 }
 
 #[test]
+fn a_recording_is_found_under_its_name_from_another_system() {
+    let workshop = Workshop::new();
+    for name in ["cafe\u{301}", "monday"] {
+        workshop.copy("tests/audio/computer.flac", &format!("calls/{name}.flac"));
+    }
+    workshop.write("hits.csv", "file,term\ncaf\u{e9},computer\nC:\\Calls\\MONDAY.FLAC,computer\n");
+    let rows = workshop.rows("verify calls --hypotheses hits.csv");
+    assert_eq!(cells(&rows, &["file", "decision"]), ["cafe\u{301} accept", "monday accept"]);
+}
+
+#[test]
 fn hypotheses_about_other_audio_are_refused() {
     let workshop = Workshop::new();
     workshop.write("other.ctm", "monday 1 1 1 refund\ntuesday 1 1 1 refund\n");

@@ -1,5 +1,10 @@
 //! Finding terms with no recogniser, and scoring the result.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
+
 use crate::workshop::{RATE, Wav, Workshop, assert_near, cells, clip, s16le};
 
 #[test]
@@ -15,6 +20,53 @@ fn a_word_is_found_once_wherever_it_meets_a_window_edge() {
     let rows = workshop.rows("search long.wav --term computer --term refund");
     assert_eq!(cells(&rows, &["term"]), ["computer"; 5]);
     rows.iter().zip(starts).for_each(|(row, start)| assert_near(&row["start"], start + 0.4, 0.2));
+}
+
+#[test]
+fn a_hit_in_a_pipe_is_written_while_the_pipe_is_open() {
+    let (workshop, mut audio) = (Workshop::new(), clip("computer"));
+    audio.resize(8 * RATE as usize, 0.0);
+    for options in ["--format jsonl --threads 1", "--format table --threads 2"] {
+        let mut command = workshop.command(&format!("search - --term computer {options}"));
+        let mut process = command.stdin(Stdio::piped()).spawn().unwrap();
+        let mut pipe = process.stdin.take().unwrap();
+        pipe.write_all(&[Wav::PLAIN.header(u32::MAX), s16le(&audio)].concat()).unwrap();
+        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let (sender, hits) = mpsc::channel();
+        std::thread::spawn(move || sender.send(lines.find(|line| line.contains("accept"))));
+        let hit = hits.recv_timeout(Duration::from_secs(120)).expect("the row waited for the end");
+        assert!(hit.unwrap().contains("computer"));
+        drop(pipe);
+        assert!(process.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn only_the_excerpts_of_an_ecf_are_scored() {
+    let workshop = Workshop::new();
+    let word = |(file, start)| format!("LEXEME {file} 1 {start} 0.5 refund lex al <NA>\n");
+    workshop.write("truth.rttm", [("a", 10), ("a", 20), ("a", 5000), ("b", 10)].map(word).concat());
+    workshop.write("hits.csv", "file,term,start\na,refund,10\na,refund,4000\nb,refund,99\nquiet,refund,1\n");
+    workshop.write(
+        "ecf.xml",
+        r#"<ecf><excerpt audio_filename="audio/a.sph" channel="1" tbeg="0" dur="3600" source_type="splitcts"/>
+           <excerpt audio_filename="quiet" channel="1" tbeg="0" dur="1802" source_type="bnews"/></ecf>"#,
+    );
+    let rows =
+        workshop.rows("evaluate search hits.csv --reference truth.rttm --terms terms.txt --ecf ecf.xml");
+    // 1/2 - 999.9/3600
+    assert_eq!(cells(&rows, &["occurrences", "found", "false_alarms"]), ["2 1 1"]);
+    assert_near(&rows[0]["atwv"], 0.22225, 1e-4);
+}
+
+#[test]
+fn a_last_row_that_may_be_a_total_is_kept_with_a_warning() {
+    let workshop = Workshop::new();
+    workshop.write("list.txt", "refund\nTotal\n");
+    let outcome = workshop
+        .run("evaluate search call.ctm --reference call.ctm --terms list.txt --duration 60 --by-term --format json");
+    assert_eq!(cells(&outcome.rows(), &["term"]), ["refund", "Total"]);
+    assert!(outcome.stderr.contains("spreadsheet's total"), "{}", outcome.stderr);
 }
 
 #[test]

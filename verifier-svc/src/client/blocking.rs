@@ -1,6 +1,9 @@
 //! A client for programs without an async runtime.
 
-use anyhow::{Result, anyhow};
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use saidso_audio::to_16_bits;
 use saidso_proto::v1;
 use saidso_proto::v1::streaming_verify_request::Request;
 use saidso_proto::v1::streaming_verify_response::Response;
@@ -14,16 +17,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use super::Replicas;
 use crate::convert;
 
-const SAMPLES_PER_MESSAGE: usize = 16 << 10;
-
-/// What a local session would have given.
-#[derive(Debug, Default)]
-pub struct Answers {
-    /// In the order of the hypotheses.
-    pub verdicts: Vec<Verdict>,
-    /// Accepted or not, each with the place of its term in the watch list.
-    pub hits: Vec<(usize, Verdict)>,
-}
+const SAMPLES_PER_MESSAGE: usize = 32 << 10;
 
 /// Can be shared by many threads.
 pub struct RemoteVerifier {
@@ -46,14 +40,18 @@ impl RemoteVerifier {
     }
 
     /// Streams blocks of interleaved samples, however many, to `model`, or to the default if that is empty.
+    /// `on_hit` gets each hit, accepted or not, as it arrives, with the place of its term in the watch list.
+    /// The verdicts are in the order of the hypotheses.
+    ///
     /// A config that a local session would refuse gives an error that downcasts to [`Failure`].
     pub fn verify(
         &self,
         model: &str,
         config: SessionConfig,
-        audio: impl IntoIterator<Item = Vec<f32>>,
-        hypotheses: Vec<Hypothesis>,
-    ) -> Result<Answers> {
+        audio: impl IntoIterator<Item = Vec<f32>> + Send,
+        hypotheses: &[Hypothesis],
+        mut on_hit: impl FnMut(usize, Verdict) -> Result<()>,
+    ) -> Result<Vec<Verdict>> {
         let samples_per_second = f64::from(config.sample_rate * config.channels);
         let start = config.start_offset;
         let opening = v1::StreamingConfig {
@@ -63,75 +61,66 @@ impl RemoteVerifier {
             watch_from_offset: Some(convert::duration(config.watch_from)),
             config: Some(convert::config_to_wire(model, config)),
         };
-        let (sender, receiver) = mpsc::channel(4);
+        let (request_sender, requests) = mpsc::channel(4);
+        let (response_sender, responses) = std::sync::mpsc::channel();
         let replicas = self.replicas.clone();
         let call = self.runtime.spawn(async move {
-            let mut responses = Vec::new();
-            let keep = |response| {
-                responses.extend(Some(response).filter(|new| !matches!(new, Response::Progress(_))))
-            };
-            replicas.stream(opening, ReceiverStream::new(receiver), keep).await.map(|_| responses)
+            let pass_on = move |response| _ = response_sender.send(response);
+            replicas.stream(opening, ReceiverStream::new(requests), pass_on).await
         });
 
-        let ids: Vec<String> = hypotheses.iter().map(|hypothesis| hypothesis.id.clone()).collect();
-        for request in interleave(hypotheses, audio, start, samples_per_second) {
-            if sender.blocking_send(request).is_err() {
-                break;
-            }
-        }
-        drop(sender);
-        let responses = self.runtime.block_on(call)?.map_err(|status| match status.code() {
+        let mut verdicts = HashMap::new();
+        // The audio is read on its own thread, so that a hit never waits for a live source.
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                interleave(hypotheses, audio, start, samples_per_second)
+                    .try_for_each(|request| request_sender.blocking_send(request).ok())
+            });
+            let received = responses.iter().try_for_each(|response| {
+                match response {
+                    Response::Verdict(verdict) => _ = verdicts.insert(verdict.id.clone(), verdict),
+                    Response::Hit(v1::Hit { term_index, verdict: Some(hit) }) => {
+                        on_hit(term_index as usize, convert::verdict_from_wire(hit))?;
+                    }
+                    _ => {}
+                }
+                anyhow::Ok(())
+            });
+            received.inspect_err(|_| call.abort())
+        })?;
+        self.runtime.block_on(call)?.map_err(|status| match status.code() {
             tonic::Code::InvalidArgument => Failure::invalid(status.message()).into(),
             _ => saidso_service::client::explain(status),
         })?;
-        gather(responses, ids)
+        let in_order = hypotheses.iter().enumerate().map(|(place, hypothesis)| {
+            let verdict = verdicts.remove(&place.to_string()).context("the server ended the stream early")?;
+            Ok(Verdict { id: hypothesis.id.clone(), ..convert::verdict_from_wire(verdict) })
+        });
+        in_order.collect()
     }
 }
 
 /// Puts each hypothesis just ahead of its audio, so that few wait at once, with its place in the list as its id.
 fn interleave(
-    hypotheses: Vec<Hypothesis>,
+    hypotheses: &[Hypothesis],
     audio: impl IntoIterator<Item = Vec<f32>>,
     mut now: f64,
     samples_per_second: f64,
 ) -> impl Iterator<Item = Request> {
     let due = |hypothesis: &Hypothesis| hypothesis.start.or(hypothesis.end).unwrap_or(f64::NEG_INFINITY);
-    let mut unsent: Vec<_> = hypotheses.into_iter().enumerate().collect();
+    let mut unsent: Vec<_> = hypotheses.iter().enumerate().collect();
     unsent.sort_by(|(_, a), (_, b)| due(b).total_cmp(&due(a)));
     audio.into_iter().map(Some).chain([None]).flat_map(move |block| {
         now += block.as_ref().map_or(f64::INFINITY, |block| block.len() as f64 / samples_per_second);
         let mut requests = Vec::new();
         while let Some((place, next)) = unsent.pop_if(|(_, next)| block.is_none() || due(next) <= now) {
-            let numbered = Hypothesis { id: place.to_string(), ..next };
+            let numbered = Hypothesis { id: place.to_string(), ..next.clone() };
             requests.push(Request::Hypothesis(convert::hypothesis_to_wire(numbered)));
         }
         for samples in block.unwrap_or_default().chunks(SAMPLES_PER_MESSAGE) {
-            requests.push(Request::Audio(
-                samples.iter().flat_map(|sample| sample.to_le_bytes()).collect::<Vec<_>>().into(),
-            ));
+            let bytes: Vec<_> = samples.iter().map(|&sample| to_16_bits(sample).to_le_bytes()).collect();
+            requests.push(Request::Audio(bytes.into_flattened().into()));
         }
         requests
     })
-}
-
-fn gather(responses: Vec<Response>, ids: Vec<String>) -> Result<Answers> {
-    let (mut verdicts, mut hits) = (vec![None; ids.len()], Vec::new());
-    for response in responses {
-        match response {
-            Response::Verdict(verdict) => {
-                let place: usize = verdict.id.parse()?;
-                verdicts[place] = Some(convert::verdict_from_wire(verdict));
-            }
-            Response::Hit(hit) => {
-                hits.extend(
-                    hit.verdict.map(|verdict| (hit.term_index as usize, convert::verdict_from_wire(verdict))),
-                );
-            }
-            Response::Progress(_) => {}
-        }
-    }
-    let verdicts = verdicts.into_iter().zip(ids).map(|(verdict, id)| Some(Verdict { id, ..verdict? }));
-    let verdicts =
-        verdicts.collect::<Option<_>>().ok_or_else(|| anyhow!("the server ended the stream early"))?;
-    Ok(Answers { verdicts, hits })
 }

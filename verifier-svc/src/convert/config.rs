@@ -71,7 +71,7 @@ pub(crate) fn session_config(wire: v1::VerificationConfig, format: Format) -> Re
 /// Asks a server for all that a local session would give, on audio that is sent as floats.
 pub(crate) fn config_to_wire(model: &str, config: SessionConfig) -> v1::VerificationConfig {
     v1::VerificationConfig {
-        encoding: AudioEncoding::Float32.into(),
+        encoding: AudioEncoding::Linear16.into(),
         sample_rate_hertz: config.sample_rate,
         audio_channel_count: config.channels,
         channel: config.channel.unwrap_or(0),

@@ -1,18 +1,17 @@
-use std::collections::{HashMap, HashSet};
+mod reader;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use saidso_audio::{AudioError, Decoder};
-use saidso_evaluation::search::{Counts, Detection, LONGEST_PAUSE_SECONDS, Place, SearchScores};
+use saidso_evaluation::search::{Counts, SearchScores};
 use saidso_formats::{
-    Claimed, Excerpt, Recognised, Term, Utterance, parse_seconds, read_ecf_seconds, read_hypotheses,
-    read_terms, read_transcript, recording_name,
+    Excerpt, Recognised, ScoredExcerpt, Term, parse_seconds, read_ecf, read_hypotheses, read_transcript,
 };
-use saidso_types::Span;
 
-use crate::hits::{self, Matcher};
+use self::reader::HitReader;
+use crate::keyword_list;
 use crate::output::{Cell, OutputArgs};
-use crate::progress::warn;
 use crate::recordings::Recordings;
 
 const EXAMPLES: &str = "\
@@ -47,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = parse_seconds, group = "length")]
     duration: Option<f64>,
 
-    /// A NIST experiment control file, for the length of the audio
+    /// A NIST experiment control file, for the length of the audio. Only its excerpts are scored
     #[arg(long, value_name = "FILE", group = "length")]
     ecf: Option<PathBuf>,
 
@@ -64,16 +63,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let terms = read_terms(&args.terms)?;
+    let terms = keyword_list::read(&args.terms)?;
     let reference = read_transcript(&args.reference)?;
     let is_timed = reference.iter().flat_map(|utterance| &utterance.words).all(|word| word.span.is_some());
     ensure!(is_timed, "{} needs a time for each word, as in a CTM or RTTM file", args.reference.display());
-    let mut reader = HitReader::new(&terms, &reference);
+    let ecf = args.ecf.as_ref().map(read_ecf).transpose()?;
+    let mut reader = HitReader::new(&terms, &reference, ecf.as_deref());
     let occurrences = reader.detections(Recognised::Words(reference), &args.reference)?;
     let occurrences: Vec<_> = occurrences.into_iter().map(|said| said.place).collect();
-    ensure!(!occurrences.is_empty(), "none of the terms occurs in {}", args.reference.display());
+    let within = if ecf.is_some() { " within the excerpts of --ecf" } else { "" };
+    ensure!(!occurrences.is_empty(), "none of the terms occurs in {}{within}", args.reference.display());
 
-    let seconds = audio_seconds(&args)?;
+    let seconds = audio_seconds(&args, ecf.as_deref())?;
     let mut systems = Vec::new();
     for path in &args.hits {
         let detections = reader.detections(read_hypotheses(path, &terms)?, path)?;
@@ -85,16 +86,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.by_term { write_terms(&systems, &terms, &args.output) } else { write_summary(&systems, &args) }
 }
 
-fn audio_seconds(args: &Args) -> anyhow::Result<f64> {
+fn audio_seconds(args: &Args, ecf: Option<&[ScoredExcerpt]>) -> anyhow::Result<f64> {
     let length = |excerpt: &Excerpt| match excerpt.duration {
         Some(duration) => Ok(duration),
         None => decoded_seconds(&excerpt.audio)
             .map(|seconds| seconds - excerpt.offset)
             .with_context(|| excerpt.audio.display().to_string()),
     };
-    match (args.duration, &args.ecf) {
+    match (args.duration, ecf) {
         (Some(seconds), _) => Ok(seconds),
-        (_, Some(ecf)) => Ok(read_ecf_seconds(ecf)?),
+        (_, Some(ecf)) => Ok(ecf.iter().map(|excerpt| excerpt.seconds).sum()),
         _ => Recordings::read(&args.audio)?.excerpts.iter().map(length).sum(),
     }
 }
@@ -105,75 +106,6 @@ fn decoded_seconds(audio: &Path) -> Result<f64, AudioError> {
         samples += block.len() as u64;
     }
     Ok(decoder.format().seconds(samples))
-}
-
-/// Puts hits in the reference's terms.
-struct HitReader<'a> {
-    terms: &'a [Term],
-    matcher: Matcher,
-    /// The first place of each term in the list, under its text in lower case.
-    term_places: HashMap<String, usize>,
-    /// The channels that the reference has for each recording.
-    recordings: HashMap<String, HashSet<Option<u32>>>,
-}
-
-impl<'a> HitReader<'a> {
-    fn new(terms: &'a [Term], reference: &[Utterance]) -> Self {
-        let mut recordings: HashMap<_, HashSet<_>> = HashMap::new();
-        for utterance in reference {
-            recordings.entry(utterance.id.clone()).or_default().insert(utterance.channel);
-        }
-        let places = terms.iter().enumerate().rev().map(|(place, term)| (term.text.to_lowercase(), place));
-        Self {
-            terms,
-            matcher: Matcher::new(terms, LONGEST_PAUSE_SECONDS),
-            term_places: places.collect(),
-            recordings,
-        }
-    }
-
-    fn detections(&mut self, recognised: Recognised, path: &Path) -> anyhow::Result<Vec<Detection>> {
-        let hits = match recognised {
-            // Each row of a search's table is one hit, and no part of another.
-            Recognised::Rows(rows) => rows,
-            other => {
-                hits::find(other, self.terms, &mut self.matcher).into_iter().map(|hit| hit.claimed).collect()
-            }
-        };
-        let (mut detections, mut strangers) = (Vec::new(), Vec::new());
-        for Claimed { recording, hypothesis: hit, accepted, fault, .. } in hits {
-            fault.map_or(Ok(()), Err)?;
-            let Some(&term) = self.term_places.get(&hit.term.to_lowercase()) else { continue };
-            let Some(start) = hit.start else {
-                ensure!(accepted == Some(false), "{}: a hit on {:?} has no time", path.display(), hit.term);
-                continue;
-            };
-            let recording = recording.unwrap_or_else(|| recording_name(path));
-            let track = self.track(&recording, hit.channel).unwrap_or_else(|| {
-                strangers.push(recording.clone());
-                recording
-            });
-            detections.push(Detection {
-                place: Place { term, track, span: Span::new(start, hit.end.unwrap_or(start)) },
-                score: hit.upstream_score.unwrap_or(1.0),
-                accepted: accepted.unwrap_or(true),
-            });
-        }
-        if let Some(first) = strangers.first() {
-            let (count, path) = (strangers.len(), path.display());
-            warn(format!(
-                "{count} hits of {path} are false because the reference lacks their recording, such as {first}"
-            ));
-        }
-        Ok(detections)
-    }
-
-    /// The channel matters only where the reference has more than one.
-    fn track(&self, recording: &str, channel: Option<u32>) -> Option<String> {
-        let names = [recording.to_owned(), recording_name(Path::new(recording))];
-        let (name, channels) = names.iter().find_map(|name| self.recordings.get_key_value(name))?;
-        Some(format!("{name} {}", channel.filter(|_| channels.len() > 1).unwrap_or(1)))
-    }
 }
 
 fn count_cells(counts: &[Counts]) -> [Cell; 3] {

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use anyhow::ensure;
+
 use super::Claim;
 use crate::parallel::map_in_order;
 use crate::progress::{self, warn};
 use crate::report::Report;
-use crate::verifier::{Questions, VerifierArgs, failed};
+use crate::verifier::{Fault, Questions, VerifierArgs, failed};
 
 pub(super) fn judge(
     claims: &[Claim],
@@ -28,7 +30,7 @@ pub(super) fn judge(
             channels_are_sides: first.origin.side.is_some(),
             ..Questions::default()
         };
-        let answers = verifier.judge(&first.origin.audio, questions, threads_each, &bar);
+        let answers = verifier.judge(&first.origin.audio, questions, threads_each, &bar, |_, _| Ok(()));
         bar.inc(1);
         (group, answers)
     };
@@ -50,12 +52,9 @@ pub(super) fn judge(
     };
     map_in_order(groups, threads, judge_group, |(group, answers)| {
         let answers = answers?;
-        match answers.fault {
-            Some(fault) if is_one_file && answers.verdicts.iter().all(|verdict| verdict.outcome.is_err()) => {
-                return Err(fault.into());
-            }
-            Some(fault) => bar.suspend(|| warn(fault)),
-            None => {}
+        if let Some(Fault::Unusable(fault) | Fault::Damaged(fault)) = answers.fault {
+            ensure!(!is_one_file || answers.verdicts.iter().any(|verdict| verdict.outcome.is_ok()), fault);
+            bar.suspend(|| warn(fault));
         }
         bar.suspend(|| report_ready(group.into_iter().zip(answers.verdicts).collect()))
     })?;

@@ -118,9 +118,9 @@ pub(super) fn place(
         (Some(part), None, None) => (Some(part.start), Some(part.end.min(LATEST_SECONDS))),
         (Some(part), start, end) => (start.map(|time| time + part.start), end.map(|time| time + part.start)),
     };
-    let side = side.or(excerpt.channel.map(|channel| (channel, channel.to_string())));
+    let origin = Origin::of(excerpt);
     Claim {
-        origin: Origin { audio: excerpt.audio.clone(), recording: excerpt.recording.clone(), side },
+        origin: Origin { side: side.or(origin.side), ..origin },
         language: excerpt.language.clone(),
         hypothesis: Hypothesis { start, end, channel: hypothesis.channel.or(excerpt.channel), ..hypothesis },
         fault: None,
