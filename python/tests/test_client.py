@@ -148,6 +148,15 @@ def test_a_live_source_is_answered_before_it_ends(stream: Stream, relay: Relay) 
 
 
 @both
+def test_a_chunk_may_be_larger_than_a_message(stream: Stream, address: str) -> None:
+    silence = 2_100
+    audio = bytes(silence * BYTES_PER_SECOND) + COMPUTER
+    assert len(audio) > 64 << 20
+    [verdict] = stream(address, [audio, Hypothesis("computer", silence + 0.4, silence + 1.0)])
+    assert verdict.accepted
+
+
+@both
 def test_a_fault_of_the_source_comes_after_its_verdicts(stream: Stream, address: str) -> None:
     verdicts = stream(address, [COMPUTER, Hypothesis("computer"), "refund"])
     assert next(verdicts).accepted

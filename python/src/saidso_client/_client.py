@@ -4,16 +4,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
+from typing import Any
 
 import grpc
 from saidso.v1.predictor_pb2_grpc import TermReliabilityServiceStub
 from saidso.v1.verifier_pb2 import StreamingVerifyRequest as Request
+from saidso.v1.verifier_pb2 import VerificationConfig
 from saidso.v1.verifier_pb2_grpc import UtteranceVerificationServiceStub
 
 from . import _connection, _wire
 from ._errors import SaidsoError, translated
 from ._replay import Replay
-from ._types import Config, Event, Prediction, RawAudio, Verdict
+from ._types import Config, Event, Hypothesis, Prediction, RawAudio, Verdict
 
 
 class Client:
@@ -54,10 +56,7 @@ class Client:
     ) -> list[Verdict]:
         """One verdict for each hypothesis, in order. `audio` is a file's path or bytes, or `raw` samples."""
         claims = _wire.hypotheses(hypotheses)
-        request = _wire.verify_request(audio, _wire.config(config, raw, []), claims)
-        with translated():
-            response = self._verifier.Verify(request, timeout=self._timeout, metadata=self._metadata)
-        return _wire.verdicts(response, claims)
+        return _wire.verdicts(self._verify(audio, _wire.config(config, raw, []), claims), claims)
 
     def search(
         self,
@@ -69,10 +68,7 @@ class Client:
     ) -> list[Verdict]:
         """Every occurrence of the terms, in order of time."""
         watched = _wire.hypotheses(terms)
-        request = _wire.verify_request(audio, _wire.config(config, raw, watched))
-        with translated():
-            response = self._verifier.Verify(request, timeout=self._timeout, metadata=self._metadata)
-        return _wire.hits(response, watched)
+        return _wire.hits(self._verify(audio, _wire.config(config, raw, watched), []), watched)
 
     def predict(
         self, terms: Iterable[str], *, model: str | None = None, scores_only: bool = False
@@ -114,6 +110,11 @@ class Client:
         if source.error:
             raise source.error
         replay.check_answered()
+
+    def _verify(self, audio: _wire.Audio, config: VerificationConfig, claims: list[Hypothesis]) -> Any:
+        request = _wire.verify_request(audio, config, claims)
+        with translated():
+            return self._verifier.Verify(request, timeout=self._timeout, metadata=self._metadata)
 
 
 class _Source:

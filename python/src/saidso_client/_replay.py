@@ -1,5 +1,6 @@
 """What a stream must remember in order to resume. It does no I/O, so both clients share it."""
 
+import heapq
 import itertools
 import math
 import random
@@ -7,6 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import grpc
 from saidso.v1 import verifier_pb2
@@ -16,10 +18,18 @@ from . import _wire
 from ._errors import SaidsoError
 from ._types import Config, EndOfUtterance, Event, Gap, Hypothesis, RawAudio, Verdict
 
+# Far below a server's limit on one message, and cheap to cut when its start is forgotten.
+_LONGEST_CHUNK_BYTES = 256 << 10
 _FIRST_BACKOFF_SECONDS = 0.05
 _LONGEST_BACKOFF_SECONDS = 2.0
 # gRPC reports a reset stream, or a write that met a broken connection, as INTERNAL.
 _BROKEN_CONNECTION = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.INTERNAL)
+
+
+class _Sent(NamedTuple):
+    number: int
+    end: int
+    request: Request
 
 
 class Replay:
@@ -40,10 +50,10 @@ class Replay:
         self._rate, self._frame_bytes = audio.sample_rate, _wire.ENCODINGS[audio.encoding][1] * audio.channels
         self._lock = threading.Lock()
         self._numbers = itertools.count()
-        # In the order of sending, each with the place where it ends.
-        self._log: dict[int, tuple[int, Request]] = {}
+        # The audio, gaps and ends of utterances since the server's replay offset.
+        self._timeline: deque[_Sent] = deque()
         self._end = self._furthest_read = 0
-        self._unanswered: dict[str, Hypothesis] = {}
+        self._unanswered: dict[str, tuple[Hypothesis, _Sent]] = {}
         # The hits that a resumed stream could repeat, each with its end.
         self._hits: dict[tuple[int, str], float] = {}
         self._was_accepted = False
@@ -55,30 +65,31 @@ class Replay:
         """Start a new call, and return the queue of what it has to send. Earlier queues get nothing more."""
         with self._lock:
             self.outbox = deque([Request(streaming_config=self._opening)])
-            self.outbox.extend(request for _, request in self._log.values())
+            hypotheses = (sent for _, sent in self._unanswered.values())
+            self.outbox.extend(sent.request for sent in heapq.merge(self._timeline, hypotheses))
             return self.outbox
 
     def record(self, event: Event) -> None:
         """Queue an event on the current call."""
         with self._lock:
-            number = next(self._numbers)
             match event:
                 case bytes() | bytearray() | memoryview():
-                    request = Request(audio=bytes(event))
+                    audio = bytes(event)
+                    for start in range(0, len(audio) or 1, _LONGEST_CHUNK_BYTES):
+                        self._send_on_timeline(Request(audio=audio[start : start + _LONGEST_CHUNK_BYTES]))
                 case Hypothesis():
                     # The caller's ids need not be unique.
+                    number = next(self._numbers)
                     request = Request(hypothesis=_wire.hypothesis(event, str(number)))
-                    self._unanswered[str(number)] = event
+                    self._unanswered[str(number)] = (event, _Sent(number, self._end, request))
+                    self.outbox.append(request)
                 case Gap():
-                    request = Request(gap=verifier_pb2.Gap(duration=_wire.duration(event.seconds)))
+                    self._send_on_timeline(_gap(event.seconds))
                 case EndOfUtterance():
-                    request = Request(end_of_utterance=verifier_pb2.EndOfUtterance())
+                    self._send_on_timeline(Request(end_of_utterance=verifier_pb2.EndOfUtterance()))
                 case _:
                     kind = type(event).__name__
                     raise TypeError(f"a stream takes bytes, Hypothesis, Gap and EndOfUtterance, not {kind}")
-            self._end += self._length(request)
-            self._log[number] = (self._end, request)
-            self.outbox.append(request)
 
     def receive(self, response: verifier_pb2.StreamingVerifyResponse) -> Verdict | None:
         """The verdict or hit in a response, unless an earlier call gave it."""
@@ -86,8 +97,8 @@ class Replay:
             self._was_accepted = True
             match response.WhichOneof("response"):
                 case "verdict" if response.verdict.id in self._unanswered:
-                    del self._log[int(response.verdict.id)]
-                    news = _wire.verdict(response.verdict, self._unanswered.pop(response.verdict.id))
+                    hypothesis, _ = self._unanswered.pop(response.verdict.id)
+                    news = _wire.verdict(response.verdict, hypothesis)
                 case "hit" if (key := (response.hit.term_index, response.hit.verdict.id)) not in self._hits:
                     news = _wire.verdict(response.hit.verdict, self._watched[response.hit.term_index])
                     self._hits[key] = math.inf if news.end is None else news.end
@@ -116,6 +127,11 @@ class Replay:
             message = f"the server left {len(self._unanswered)} hypotheses without a verdict"
             raise SaidsoError(grpc.StatusCode.DATA_LOSS, message)
 
+    def _send_on_timeline(self, request: Request) -> None:
+        self._end += self._length(request)
+        self._timeline.append(_Sent(next(self._numbers), self._end, request))
+        self.outbox.append(request)
+
     def _note_headway(self) -> None:
         self._failing_since, self._backoff = None, _FIRST_BACKOFF_SECONDS
 
@@ -123,7 +139,11 @@ class Replay:
         return round(seconds * self._rate) * self._frame_bytes
 
     def _length(self, request: Request) -> int:
-        return len(request.audio) + self._bytes(_wire.seconds(request.gap.duration))
+        return (
+            self._bytes(_wire.seconds(request.gap.duration))
+            if request.HasField("gap")
+            else len(request.audio)
+        )
 
     def _advance(self, progress: verifier_pb2.Progress) -> None:
         if (read := self._bytes(_wire.seconds(progress.audio_end_offset))) > self._furthest_read:
@@ -136,22 +156,18 @@ class Replay:
         self._forget_before(self._bytes(_wire.seconds(progress.replay_offset)))
 
     def _forget_before(self, offset: int) -> None:
-        forgotten = []
-        for number, (end, request) in self._log.items():
-            if request.HasField("hypothesis"):
-                continue
-            if end <= offset:
-                forgotten.append(number)
-                continue
-            if (kept := end - offset) < self._length(request):
-                self._log[number] = (end, self._tail(request, kept))
-            break
-        for number in forgotten:
-            del self._log[number]
+        while self._timeline and self._timeline[0].end <= offset:
+            self._timeline.popleft()
+        if self._timeline:
+            oldest = self._timeline[0]
+            if (kept := oldest.end - offset) < self._length(oldest.request):
+                self._timeline[0] = oldest._replace(request=self._tail(oldest.request, kept))
 
     def _tail(self, request: Request, length: int) -> Request:
         if request.HasField("audio"):
             return Request(audio=request.audio[-length:])
-        return Request(
-            gap=verifier_pb2.Gap(duration=_wire.duration(length // self._frame_bytes / self._rate))
-        )
+        return _gap(length // self._frame_bytes / self._rate)
+
+
+def _gap(seconds: float) -> Request:
+    return Request(gap=verifier_pb2.Gap(duration=_wire.duration(seconds)))

@@ -83,7 +83,7 @@ def config(
 
 
 def verify_request(
-    audio: Audio, settings: verifier_pb2.VerificationConfig, claims: Sequence[Hypothesis] = ()
+    audio: Audio, settings: verifier_pb2.VerificationConfig, claims: Sequence[Hypothesis]
 ) -> verifier_pb2.VerifyRequest:
     content = Path(audio).read_bytes() if isinstance(audio, str | os.PathLike) else bytes(audio)
     return verifier_pb2.VerifyRequest(config=settings, audio=content, hypotheses=map(hypothesis, claims))
