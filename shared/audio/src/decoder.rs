@@ -28,6 +28,7 @@ pub struct Decoder {
     block: Vec<f32>,
     /// `block` was filled while finding the format, and has not been handed out.
     block_is_new: bool,
+    samples_read: u64,
 }
 
 enum Source {
@@ -68,7 +69,18 @@ impl Decoder {
         if !std::mem::take(&mut self.block_is_new) {
             self.source.fill(&mut self.block)?;
         }
+        self.samples_read += self.block.len() as u64;
         Ok((!self.block.is_empty()).then_some(&self.block))
+    }
+
+    /// The length of the audio from its start, to within a packet. Stated lengths can be wrong,
+    /// so this reads to the end, but it runs no codec. Damage may go unnoticed.
+    pub fn into_seconds(mut self) -> Result<f64, AudioError> {
+        if let Source::Compressed(compressed) = &mut self.source {
+            return compressed.skip_to_end();
+        }
+        while self.next_block()?.is_some() {}
+        Ok(self.format.seconds(self.samples_read))
     }
 
     fn detect(mut source: Box<dyn MediaSource>) -> Result<Self, AudioError> {
@@ -117,7 +129,7 @@ impl Decoder {
             Source::Compressed(compressed) => compressed.format(),
         };
         let format = format.filter(|_| !block.is_empty()).ok_or(AudioError::Empty)?;
-        Ok(Self { source, format, block, block_is_new: true })
+        Ok(Self { source, format, block, block_is_new: true, samples_read: 0 })
     }
 }
 

@@ -31,6 +31,15 @@ fn every_container_gives_the_same_audio_at_the_same_time() {
 }
 
 #[test]
+fn the_length_is_known_without_decoding() {
+    for extension in EXTENSIONS.into_iter().chain(["wav"]) {
+        let decoded = read_clip(path(extension), None).unwrap().samples.len() as f64 / 16_000.0;
+        let measured = Decoder::open(path(extension)).unwrap().into_seconds().unwrap();
+        assert!((measured - decoded).abs() < 0.1, "{extension} lasts {decoded} s, not {measured} s");
+    }
+}
+
+#[test]
 fn a_pipe_gives_the_same_audio_as_a_file() {
     for extension in EXTENSIONS {
         let pipe = Cursor::new(std::fs::read(path(extension)).unwrap());

@@ -1,9 +1,9 @@
 mod reader;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use saidso_audio::{AudioError, Decoder};
+use saidso_audio::Decoder;
 use saidso_evaluation::search::{Counts, SearchScores};
 use saidso_formats::{
     Excerpt, Recognised, ScoredExcerpt, Term, parse_seconds, read_ecf, read_hypotheses, read_transcript,
@@ -89,7 +89,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn audio_seconds(args: &Args, ecf: Option<&[ScoredExcerpt]>) -> anyhow::Result<f64> {
     let length = |excerpt: &Excerpt| match excerpt.duration {
         Some(duration) => Ok(duration),
-        None => decoded_seconds(&excerpt.audio)
+        None => Decoder::open(&excerpt.audio)
+            .and_then(Decoder::into_seconds)
             .map(|seconds| seconds - excerpt.offset)
             .with_context(|| excerpt.audio.display().to_string()),
     };
@@ -98,14 +99,6 @@ fn audio_seconds(args: &Args, ecf: Option<&[ScoredExcerpt]>) -> anyhow::Result<f
         (_, Some(ecf)) => Ok(ecf.iter().map(|excerpt| excerpt.seconds).sum()),
         _ => Recordings::read(&args.audio)?.excerpts.iter().map(length).sum(),
     }
-}
-
-fn decoded_seconds(audio: &Path) -> Result<f64, AudioError> {
-    let (mut decoder, mut samples) = (Decoder::open(audio)?, 0);
-    while let Some(block) = decoder.next_block()? {
-        samples += block.len() as u64;
-    }
-    Ok(decoder.format().seconds(samples))
 }
 
 fn count_cells(counts: &[Counts]) -> [Cell; 3] {

@@ -29,7 +29,7 @@ pub(super) struct Compressed {
     track: Track,
     /// Taken from the first decoded packet, since containers misstate it.
     format: Option<Format>,
-    samples_decoded: u64,
+    seconds_demuxed: f64,
 }
 
 struct Track {
@@ -58,7 +58,7 @@ impl Compressed {
                 })?;
             let track = Track::choose(demuxer.as_ref(), edits)?;
             let container = demuxer.format_info().format;
-            Ok(Self { demuxer: Some(demuxer), container, track, format: None, samples_decoded: 0 })
+            Ok(Self { demuxer: Some(demuxer), container, track, format: None, seconds_demuxed: 0.0 })
         })
     }
 
@@ -70,24 +70,38 @@ impl Compressed {
     pub fn fill(&mut self, block: &mut Vec<f32>) -> Result<(), AudioError> {
         surviving_panics(|| {
             while block.is_empty()
-                && let Some(demuxer) = &mut self.demuxer
+                && let Some(packet) = self.next_packet()?
             {
-                match demuxer.next_packet() {
-                    Ok(Some(packet)) if packet.track_id == self.track.id => self.decode(packet, block)?,
-                    Ok(Some(_)) => {}
-                    Ok(None) => self.demuxer = None,
-                    // Ogg files can be chained end to end.
-                    Err(Error::ResetRequired) => self.track = Track::choose(demuxer.as_ref(), &[])?,
-                    Err(error) if is_end_of_file(&error) && self.may_end_here() => self.demuxer = None,
-                    Err(error) => return Err(explain(error, self.position())),
-                }
+                self.decode(&packet, block)?;
             }
             check_samples(block)
         })
     }
 
-    fn decode(&mut self, mut packet: Packet, block: &mut Vec<f32>) -> Result<(), AudioError> {
-        let position = self.position();
+    /// Returns the length of the audio, in seconds.
+    pub fn skip_to_end(&mut self) -> Result<f64, AudioError> {
+        surviving_panics(|| {
+            while self.next_packet()?.is_some() {}
+            Ok(self.seconds_demuxed - self.track.priming_seconds)
+        })
+    }
+
+    fn next_packet(&mut self) -> Result<Option<Packet>, AudioError> {
+        while let Some(demuxer) = &mut self.demuxer {
+            match demuxer.next_packet() {
+                Ok(Some(packet)) if packet.track_id == self.track.id => return self.admit(packet).map(Some),
+                Ok(Some(_)) => {}
+                Ok(None) => self.demuxer = None,
+                // Ogg files can be chained end to end.
+                Err(Error::ResetRequired) => self.track = Track::choose(demuxer.as_ref(), &[])?,
+                Err(error) if is_end_of_file(&error) && self.may_end_here() => self.demuxer = None,
+                Err(error) => return Err(explain(error, self.seconds_demuxed)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn admit(&mut self, mut packet: Packet) -> Result<Packet, AudioError> {
         // The demuxer trims all that follows an MP3's stated length, which is a guess
         // where there is no header, and covers only the first part of joined files.
         if self.container == FORMAT_ID_MP3 {
@@ -95,13 +109,22 @@ impl Compressed {
         }
         // These demuxers pass over what fails its checksum, which would shift every later time.
         let skips_damage = [FORMAT_ID_OGG, FORMAT_ID_FLAC].contains(&self.container);
-        if self.track.jump_before(&packet) > LONGEST_JUMP_SECONDS && skips_damage {
-            return Err(damaged_at(position, "part of it is missing or fails its checksum"));
+        let jump = self.track.jump_before(&packet);
+        if jump > LONGEST_JUMP_SECONDS && skips_damage {
+            return Err(damaged_at(self.seconds_demuxed, "part of it is missing or fails its checksum"));
         }
+        // WebM's packets may state no duration, and then the jumps add up to it.
+        let ticks = packet.block_dur().saturating_sub(packet.trim_end);
+        self.seconds_demuxed += jump + ticks.get() as f64 * self.track.tick_seconds;
+        Ok(packet)
+    }
+
+    fn decode(&mut self, packet: &Packet, block: &mut Vec<f32>) -> Result<(), AudioError> {
+        let position = self.seconds_demuxed;
         let format = match &mut self.track.codec {
-            Codec::Opus(opus) => opus.decode(&packet, block).map_err(|error| damaged_at(position, error))?,
+            Codec::Opus(opus) => opus.decode(packet, block).map_err(|error| damaged_at(position, error))?,
             Codec::Symphonia(decoder) => {
-                let audio = decoder.decode(&packet).map_err(|error| explain(error, position))?;
+                let audio = decoder.decode(packet).map_err(|error| explain(error, position))?;
                 audio.copy_to_vec_interleaved(block);
                 Format::new(audio.spec().rate(), audio.num_planes() as u32)?
             }
@@ -110,7 +133,6 @@ impl Compressed {
             return Err(damaged_at(position, "its sample rate or channel count changes"));
         }
         self.track.drop_priming(format, block);
-        self.samples_decoded += block.len() as u64;
         Ok(())
     }
 
@@ -123,10 +145,6 @@ impl Compressed {
             }
             _ => false,
         }
-    }
-
-    fn position(&self) -> f64 {
-        self.format.map_or(0.0, |format| format.seconds(self.samples_decoded))
     }
 }
 
