@@ -11,8 +11,6 @@ mod strength;
 mod train;
 mod verify;
 
-use std::process::ExitCode;
-
 #[derive(clap::Subcommand)]
 pub enum Command {
     Demo(demo::Args),
@@ -32,19 +30,18 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> anyhow::Result<()> {
         match self {
-            Self::Demo(args) => demo::run(args)?,
-            Self::Serve(args) => serve::run(args)?,
-            Self::Load(args) => load::run(args)?,
-            Self::Verify(args) => verify::run(args)?,
-            Self::Search(args) => search::run(args)?,
-            Self::Strength(args) => strength::run(args)?,
-            Self::Audit(args) => audit::run(args)?,
-            Self::Train(command) => command.run()?,
-            Self::Evaluate(command) => command.run()?,
-            Self::Completions(args) => completions::run(args)?,
+            Self::Demo(args) => demo::run(args),
+            Self::Serve(args) => serve::run(args),
+            Self::Load(args) => load::run(args),
+            Self::Verify(args) => verify::run(args),
+            Self::Search(args) => search::run(args),
+            Self::Strength(args) => strength::run(args),
+            Self::Audit(args) => audit::run(args),
+            Self::Train(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Completions(args) => completions::run(args),
         }
-        Ok(ExitCode::SUCCESS)
     }
 }

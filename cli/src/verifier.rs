@@ -5,8 +5,8 @@ mod local;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::ensure;
 use indicatif::ProgressBar;
 use saidso_audio::AudioError;
 use saidso_service::client::ClientArgs;
@@ -16,6 +16,7 @@ use saidso_verifier_svc::client::RemoteVerifier;
 
 use self::feed::{Feed, RawAudioArgs};
 use crate::parallel::ThreadArgs;
+use crate::progress;
 use crate::scorer::ScorerArgs;
 
 #[derive(clap::Args)]
@@ -30,11 +31,11 @@ pub struct VerifierArgs {
     pub language: String,
 
     /// The share of hypotheses that you expect to be true
-    #[arg(long, default_value_t = 0.5, value_name = "P")]
+    #[arg(long, default_value_t = 0.5, value_name = "P", value_parser = parse_prior)]
     prior: f64,
 
     /// The least probability that is accepted
-    #[arg(long, default_value_t = 0.5, value_name = "P")]
+    #[arg(long, default_value_t = 0.5, value_name = "P", value_parser = parse_threshold)]
     pub threshold: f64,
 
     /// Also show the words heard around each term. They can hold card numbers and the like
@@ -42,7 +43,7 @@ pub struct VerifierArgs {
     include_heard: bool,
 
     #[command(flatten)]
-    pub threads: ThreadArgs,
+    threads: ThreadArgs,
 
     #[command(flatten)]
     scorer: ScorerArgs,
@@ -52,6 +53,14 @@ pub struct VerifierArgs {
 
     #[command(flatten)]
     client: ClientArgs,
+}
+
+fn parse_prior(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&prior| 0.0 < prior && prior < 1.0).ok_or("it must be above 0 and below 1")
+}
+
+fn parse_threshold(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|threshold| (0.0..=1.0).contains(threshold)).ok_or("it must be from 0 to 1")
 }
 
 /// What is asked about one recording.
@@ -82,6 +91,10 @@ pub enum Fault {
 pub struct Verifier<'a> {
     args: &'a VerifierArgs,
     engine: Engine,
+    pub threads: usize,
+    /// The recordings that share the threads.
+    unfinished: AtomicUsize,
+    pub progress: ProgressBar,
 }
 
 enum Engine {
@@ -90,14 +103,18 @@ enum Engine {
 }
 
 impl VerifierArgs {
-    pub fn open(&self) -> anyhow::Result<Verifier<'_>> {
-        ensure!(self.prior > 0.0 && self.prior < 1.0, "--prior must be above 0 and below 1");
-        ensure!((0.0..=1.0).contains(&self.threshold), "--threshold must be from 0 to 1");
+    pub fn open(&self, recording_count: usize) -> anyhow::Result<Verifier<'_>> {
         let engine = match RemoteVerifier::connect(&self.client)? {
             Some(server) => Engine::Remote(server),
             None => Engine::Local(self.scorer.open()?),
         };
-        Ok(Verifier { args: self, engine })
+        Ok(Verifier {
+            args: self,
+            engine,
+            threads: self.threads.count(),
+            unfinished: recording_count.into(),
+            progress: progress::bar(recording_count, "recordings"),
+        })
     }
 }
 
@@ -114,8 +131,18 @@ impl Verifier<'_> {
         &self,
         audio: &Path,
         questions: Questions,
-        threads: usize,
-        progress: &ProgressBar,
+        on_hit: impl FnMut(usize, Verdict) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Answers> {
+        let answers = self.answer(audio, questions, on_hit);
+        self.unfinished.fetch_sub(1, Ordering::Relaxed);
+        self.progress.inc(1);
+        answers
+    }
+
+    fn answer(
+        &self,
+        audio: &Path,
+        questions: Questions,
         on_hit: impl FnMut(usize, Verdict) -> anyhow::Result<()>,
     ) -> anyhow::Result<Answers> {
         let Questions { language, mut hypotheses, mut watch, regions, channels_are_sides } = questions;
@@ -153,7 +180,8 @@ impl Verifier<'_> {
             ..SessionConfig::new(format.sample_rate, format.channels)
         };
 
-        let mut feed = Feed::new(decoder, last_needed, regions, progress);
+        let mut feed = Feed::new(decoder, last_needed, regions, &self.progress);
+        let threads = || self.threads / self.unfinished.load(Ordering::Relaxed);
         let judged = match &self.engine {
             Engine::Local(scorer) => {
                 Session::new(scorer.clone(), config).map_err(Into::into).and_then(|mut session| {

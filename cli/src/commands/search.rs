@@ -6,7 +6,7 @@ use saidso_types::{Decision, Hypothesis, Verdict};
 
 use crate::keyword_list;
 use crate::parallel::map_in_order;
-use crate::progress::{self, warn};
+use crate::progress::warn;
 use crate::recordings::Recordings;
 use crate::report::{Origin, ReportArgs};
 use crate::verifier::{Fault, Questions, VerifierArgs};
@@ -59,11 +59,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let recordings = Recordings::read(&args.audio)?;
     let mut report = args.report.open(&terms, args.terms.as_deref(), &args.verifier)?;
     let include_rejected = args.include_rejected || report.needs_rejected_hits();
-    let verifier = args.verifier.open()?;
-
     let sides: Vec<_> = recordings.files().into_iter().flat_map(by_channel).collect();
-    let threads = args.verifier.threads.count();
-    let (side_count, bar) = (sides.len(), progress::bar(sides.len(), "recordings"));
+    let verifier = args.verifier.open(sides.len())?;
+    let bar = &verifier.progress;
+
     let search = |excerpts: &[&Excerpt], keep: &mut dyn FnMut(usize, Verdict) -> anyhow::Result<()>| {
         let Excerpt { audio, channel, language, .. } = excerpts[0].clone();
         let parts: Option<_> = excerpts.iter().map(|excerpt| recordings.part(excerpt)).collect();
@@ -74,11 +73,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             channels_are_sides: true,
             ..Questions::default()
         };
-        let answers = verifier.judge(&audio, questions, threads / side_count, &bar, |term, hit| {
+        let answers = verifier.judge(&audio, questions, |term, hit| {
             let is_rejected = hit.outcome.as_ref().is_ok_and(|finding| finding.decision == Decision::Reject);
             if is_rejected && !include_rejected { Ok(()) } else { keep(term, hit) }
         })?;
-        bar.inc(1);
         anyhow::Ok(answers.fault)
     };
 
@@ -110,24 +108,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if is_live {
         note(search(&sides[0], &mut |term, hit| write(sides[0][0], term, hit))?)?;
     } else {
-        let search_whole = |excerpts: &Vec<&Excerpt>| {
+        let search_side = |index: usize| {
             let mut hits = Vec::new();
-            let fault = search(excerpts, &mut |term, hit| {
+            let fault = search(&sides[index], &mut |term, hit| {
                 hits.push((term, hit));
                 Ok(())
             });
             hits.sort_by(|(_, a), (_, b)| start(a).total_cmp(&start(b)));
-            (hits, fault)
+            (sides[index][0], hits, fault)
         };
-        let search_side = |side| (side, search_whole(side));
-        map_in_order(sides.iter().collect(), threads, search_side, |(side, (hits, fault))| {
+        map_in_order((0..sides.len()).collect(), verifier.threads, search_side, |(excerpt, hits, fault)| {
             note(fault?)?;
-            hits.into_iter().try_for_each(|(term, hit)| write(side[0], term, hit))
+            hits.into_iter().try_for_each(|(term, hit)| write(excerpt, term, hit))
         })?;
     }
     bar.finish_and_clear();
     if failed_recordings > 0 {
-        warn(format!("{failed_recordings} of {side_count} recordings could not be searched to their end"));
+        warn(format!("{failed_recordings} of {} recordings could not be searched to their end", sides.len()));
     }
     report.finish()
 }

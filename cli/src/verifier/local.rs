@@ -16,22 +16,23 @@ enum Event {
 }
 
 /// Gives the verdicts in the order of their hypotheses, and each hit to `on_hit` as soon as it is decided.
+///
+/// `threads` says how many may be used now. That grows as other recordings are finished.
 pub(super) fn judge(
     mut session: Session,
-    audio: impl Iterator<Item = Vec<f32>> + Send,
-    threads: usize,
+    mut audio: impl Iterator<Item = Vec<f32>> + Send,
+    threads: impl Fn() -> usize,
     mut on_hit: impl FnMut(usize, Verdict) -> anyhow::Result<()>,
 ) -> anyhow::Result<Vec<Verdict>> {
     let mut deliver =
         |session: &mut Session| session.take_hits().into_iter().try_for_each(|(term, hit)| on_hit(term, hit));
-    if threads > 1 {
+    while !session.is_done() && threads() <= 1 {
+        feed(&mut session, audio.next());
+        session.run_jobs();
+        deliver(&mut session)?;
+    }
+    if !session.is_done() {
         run_on_threads(&mut session, audio, threads, deliver)?;
-    } else {
-        for block in audio.map(Some).chain([None]) {
-            feed(&mut session, block);
-            session.run_jobs();
-            deliver(&mut session)?;
-        }
     }
     let mut verdicts = session.take_verdicts();
     verdicts.sort_by_key(|(number, _)| *number);
@@ -49,7 +50,7 @@ fn feed(session: &mut Session, block: Option<Vec<f32>>) {
 fn run_on_threads(
     session: &mut Session,
     mut audio: impl Iterator<Item = Vec<f32>> + Send,
-    threads: usize,
+    threads: impl Fn() -> usize,
     mut deliver: impl FnMut(&mut Session) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let (job_sender, jobs) = mpsc::channel::<Job>();
@@ -58,23 +59,23 @@ fn run_on_threads(
     // Moving the senders in closes them on the way out, which ends the threads.
     thread::scope(move |scope| {
         let (event_sender, events) = mpsc::channel();
-        for _ in 0..threads {
-            let sender = event_sender.clone();
-            let run = move |job: Job| sender.send(Event::Completed(job.run())).ok();
-            scope.spawn(move || std::iter::from_fn(next_job).try_for_each(run));
-        }
         let (ask_for_audio, asked) = mpsc::channel();
-        scope.spawn(move || {
-            asked.iter().try_for_each(|()| event_sender.send(Event::Audio(audio.next())).ok())
-        });
+        let sender = event_sender.clone();
+        scope.spawn(move || asked.iter().try_for_each(|()| sender.send(Event::Audio(audio.next())).ok()));
 
-        let (mut running, mut may_ask) = (0, true);
+        let (mut workers, mut running, mut may_ask) = (0, 0, true);
         while !session.is_done() {
             while let Some(job) = session.next_job() {
                 job_sender.send(job).expect("the queue outlives its senders");
                 running += 1;
             }
-            if running <= WINDOWS_AHEAD * threads && std::mem::take(&mut may_ask) {
+            while workers < threads().min(running) {
+                let sender = event_sender.clone();
+                let run = move |job: Job| sender.send(Event::Completed(job.run())).ok();
+                scope.spawn(move || std::iter::from_fn(next_job).try_for_each(run));
+                workers += 1;
+            }
+            if running <= WINDOWS_AHEAD * threads() && std::mem::take(&mut may_ask) {
                 ask_for_audio.send(())?;
             }
             match events.recv()? {

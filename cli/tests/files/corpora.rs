@@ -21,6 +21,17 @@ fn one_bad_file_in_a_folder_is_reported_and_threads_change_nothing() {
 }
 
 #[test]
+fn a_long_file_that_takes_over_idle_threads_gives_the_same_rows() {
+    let workshop = Workshop::new();
+    workshop.copy("tests/audio/computer.flac", "short.flac");
+    let [one, two] = [1, 2].map(|n| {
+        workshop.rows(&format!("search call.opus short.flac --term supervisor --term computer --threads {n}"))
+    });
+    assert_eq!(cells(&one, &["file", "term"]), ["call supervisor", "short computer"]);
+    assert_eq!(one, two);
+}
+
+#[test]
 fn kaldi_times_count_from_whatever_the_ctm_names_and_no_command_is_run() {
     let workshop = Workshop::new();
     workshop.write("data/wav.scp", "call ../call.opus\nold touch was-run |\n");

@@ -6,7 +6,7 @@ use anyhow::ensure;
 
 use super::Claim;
 use crate::parallel::map_in_order;
-use crate::progress::{self, warn};
+use crate::progress::warn;
 use crate::report::Report;
 use crate::verifier::{Fault, Questions, VerifierArgs, failed};
 
@@ -16,11 +16,9 @@ pub(super) fn judge(
     args: &VerifierArgs,
     report: &mut Report<'_>,
 ) -> anyhow::Result<()> {
-    let verifier = args.open()?;
     let groups = by_recording(claims);
-    let threads = args.threads.count();
-    let threads_each = threads / groups.len().max(1);
-    let bar = progress::bar(groups.len(), "recordings");
+    let verifier = args.open(groups.len())?;
+    let bar = &verifier.progress;
 
     let judge_group = |group: Vec<usize>| {
         let first = &claims[group[0]];
@@ -30,9 +28,7 @@ pub(super) fn judge(
             channels_are_sides: first.origin.side.is_some(),
             ..Questions::default()
         };
-        let answers = verifier.judge(&first.origin.audio, questions, threads_each, &bar, |_, _| Ok(()));
-        bar.inc(1);
-        (group, answers)
+        (group, verifier.judge(&first.origin.audio, questions, |_, _| Ok(())))
     };
 
     let (mut waiting, mut due) = (HashMap::new(), 0);
@@ -50,7 +46,7 @@ pub(super) fn judge(
         }
         anyhow::Ok(())
     };
-    map_in_order(groups, threads, judge_group, |(group, answers)| {
+    map_in_order(groups, verifier.threads, judge_group, |(group, answers)| {
         let answers = answers?;
         if let Some(Fault::Unusable(fault) | Fault::Damaged(fault)) = answers.fault {
             ensure!(!is_one_file || answers.verdicts.iter().any(|verdict| verdict.outcome.is_ok()), fault);
