@@ -34,8 +34,8 @@ addEventListener("hashchange", () => {
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   byId("sign-in").hidden = true;
-  document.querySelector("[data-view]:not([hidden]) :is(input:not([hidden]), textarea)").focus();
-  connect().catch(report);
+  const firstField = "[data-view]:not([hidden]) :is(input:not([hidden]), textarea)";
+  connect().then(() => document.querySelector(firstField).focus(), report);
 });
 
 showView();

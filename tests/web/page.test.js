@@ -242,3 +242,8 @@ test("a page on another origin is refused", async (t) => {
     (await fetch(method, { ...call, headers: { ...call.headers, origin } })).status;
   assert.deepEqual([await status(new URL(page.url()).origin), await status(new URL(url).origin)], [403, 200]);
 });
+
+test("opened under another name than localhost, the page says why it is refused", async (t) => {
+  const page = await open(t, url.replace("127.0.0.1", "another-name.localhost"));
+  await shows(page, "#error", "refuses calls from this address");
+});

@@ -98,7 +98,7 @@ impl Call {
             self.samples += block.len() as u64;
         }
         if self.seconds() > self.max_seconds {
-            let why = format!("{}: use StreamingVerify", AudioError::TooLong(self.max_seconds));
+            let why = format!("{}: cut it into parts, or stream it", AudioError::TooLong(self.max_seconds));
             return Err(status::too_large("audio", why));
         }
         Ok(self)

@@ -3,7 +3,7 @@
 use saidso_e2e::{http, repository};
 use saidso_proto::v1::{self, Decision, FailureReason};
 use saidso_verifier_svc::convert::duration;
-use tonic::Code;
+use tonic::{Code, Status};
 
 use crate::wire::*;
 
@@ -102,4 +102,14 @@ fn browsers_get_in_from_the_same_origin_only() {
     let body = post(&server.url()).body_mut().read_to_vec().unwrap();
     assert!(String::from_utf8_lossy(&body).contains("whisper-tiny"));
     assert_eq!(post("http://elsewhere.example").status(), 403);
+}
+
+#[test]
+fn a_browser_that_is_refused_during_a_long_upload_still_gets_the_reason() {
+    let server = verifier(&["--max-message-bytes", "1000"]);
+    let length = 30_000_000_u32;
+    let message = [&[0], &length.to_be_bytes()[..], &vec![0; length as usize]].concat();
+    let request = http().post(server.url() + "/saidso.v1.UtteranceVerificationService/Verify");
+    let response = request.content_type("application/grpc-web+proto").send(&message).unwrap();
+    assert_eq!(Status::from_header_map(response.headers()).unwrap().code(), Code::ResourceExhausted);
 }
