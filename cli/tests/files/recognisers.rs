@@ -109,8 +109,9 @@ fn a_recording_is_found_under_its_name_from_another_system() {
         workshop.copy("tests/audio/computer.flac", &format!("calls/{name}.flac"));
     }
     workshop.write("hits.csv", "file,term\ncaf\u{e9},computer\nC:\\Calls\\MONDAY.FLAC,computer\n");
-    let rows = workshop.rows("verify calls --hypotheses hits.csv");
-    assert_eq!(cells(&rows, &["file", "decision"]), ["cafe\u{301} accept", "monday accept"]);
+    let outcome = workshop.run("verify calls --hypotheses hits.csv --format json");
+    assert!(outcome.stderr.contains("no times were found in hits.csv"), "{}", outcome.stderr);
+    assert_eq!(cells(&outcome.rows(), &["file", "decision"]), ["cafe\u{301} accept", "monday accept"]);
 }
 
 #[test]

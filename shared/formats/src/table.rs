@@ -19,14 +19,18 @@ const TOTAL_LABELS: [&str; 8] =
     ["Total", "TOTAL", "Totals", "TOTALS", "Grand Total", "Grand total", "Sum", "SUM"];
 /// How far a sum may be from that of the rounded cells above it, as a share of itself.
 const TOTAL_TOLERANCE: f64 = 0.005;
+/// How a plain heading ends if its times are not in seconds.
+const MILLISECONDS: &str = " ms";
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 /// Each column's own name, then other headings that mean it, in order of preference.
-const HEADINGS: [&[&str]; 5] = [
+const HEADINGS: [&[&str]; 7] = [
     &["term", "terms", "keyword", "keywords", "search term", "search terms", "kwtext", "phrase", "word"],
     &["audio", "file", "audio filepath", "audio file", "filename", "path", "recording"],
-    &["start", "start time", "begin", "tbeg"],
-    &["end", "end time", "stop"],
+    &["start", "start time", "start offset", "begin", "begin time", "tbeg"],
+    &["end", "end time", "end offset", "stop"],
+    &["duration", "dur"],
+    &["language", "lang"],
     &["upstream", "upstream score", "confidence", "conf"],
 ];
 
@@ -84,14 +88,21 @@ pub(crate) fn split_line(line: &str, delimiter: u8) -> StringRecord {
     reader(line, delimiter).into_records().next().and_then(Result::ok).unwrap_or_default()
 }
 
-/// Drops case, punctuation and a unit of seconds: `Start_Time (s)` is `start time`.
+/// Drops case, punctuation and a unit of seconds: `Start_Time (s)` is `start time`, and `End (msec)` is `end ms`.
 fn plain_heading(heading: &str) -> String {
     let heading = heading.to_lowercase();
     let mut words: Vec<_> = heading.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
-    if let [_, .., "s" | "sec" | "secs" | "seconds"] = words[..] {
-        words.pop();
+    match &mut words[..] {
+        [_, .., "s" | "sec" | "secs" | "seconds"] => _ = words.pop(),
+        [_, .., unit @ ("msec" | "millis" | "milliseconds")] => *unit = "ms",
+        _ => {}
     }
     words.join(" ")
+}
+
+/// Whether a plain heading is `name`, in any unit, and with or without its spaces, as in `startTime`.
+fn means(heading: &str, name: &str) -> bool {
+    heading.strip_suffix(MILLISECONDS).unwrap_or(heading).replace(' ', "") == name.replace(' ', "")
 }
 
 /// The line and delimiter of the first row that has several cells, one of them a heading for terms.
@@ -104,7 +115,9 @@ pub(crate) fn find_header(document: &Document) -> Option<(usize, u8)> {
             let is_header = |&delimiter: &u8| {
                 let cells = split_line(line, delimiter);
                 cells.len() > 1
-                    && cells.iter().any(|cell| HEADINGS[0].contains(&plain_heading(cell).as_str()))
+                    && cells
+                        .iter()
+                        .any(|cell| HEADINGS[0].iter().any(|name| means(&plain_heading(cell), name)))
             };
             DELIMITERS.into_iter().find(is_header).map(|delimiter| (number, delimiter))
         })
@@ -206,7 +219,10 @@ impl Table {
         let name = plain_heading(name);
         let own = [name.as_str()];
         let names = HEADINGS.into_iter().find(|names| names[0] == name).unwrap_or(&own);
-        names.iter().find_map(|name| self.headings.iter().position(|heading| heading == name)).map(Column)
+        names
+            .iter()
+            .find_map(|name| self.headings.iter().position(|heading| means(heading, name)))
+            .map(Column)
     }
 
     /// The rows that are not blank.
@@ -235,6 +251,9 @@ impl<'a> Row<'a> {
     }
 
     pub fn optional_seconds(self, column: Option<Column>) -> Result<Option<f64>, FormatError> {
+        if column.is_some_and(|column| self.table.headings[column.0].ends_with(MILLISECONDS)) {
+            return Ok(self.optional_number(column)?.map(|milliseconds| milliseconds / 1000.0));
+        }
         self.value(column, |text| parse_time(text, self.table.delimiter == b';'))
     }
 

@@ -91,14 +91,34 @@ fn from_lines(document: &Document) -> Result<Vec<Term>, FormatError> {
                          commas, or add a header with a `term` column";
             return Err(document.error_at(number, cause));
         }
-        terms.push(Term::new(unguard_cell(if is_quoted { &cells[0] } else { line })));
+        terms.push(Term::new(without_sphinx_threshold(unguard_cell(if is_quoted {
+            &cells[0]
+        } else {
+            line
+        }))));
     }
     terms.retain(|term| !term.text.is_empty());
     let is_heading = |term: &Term| LIST_HEADINGS.contains(&&*term.text.to_lowercase());
     if terms.len() > 1 && is_heading(&terms[0]) {
         terms.remove(0);
     }
-    Ok(terms)
+    Ok(without_numbering(&terms).unwrap_or(terms))
+}
+
+/// PocketSphinx's lists have lines such as `refund /1e-20/`. Its thresholds mean nothing here.
+fn without_sphinx_threshold(line: &str) -> &str {
+    let parts = line.strip_suffix('/').and_then(|rest| rest.rsplit_once('/'));
+    parts.filter(|(_, threshold)| threshold.parse::<f64>().is_ok()).map_or(line, |(term, _)| term)
+}
+
+/// The terms of a list that runs `1. refund`, `2. cancel` and so on, whose numbers would otherwise be spoken.
+fn without_numbering(terms: &[Term]) -> Option<Vec<Term>> {
+    let unnumbered = terms.iter().zip(1_usize..).map(|(term, number)| {
+        let text =
+            term.text.strip_prefix(&number.to_string())?.strip_prefix(['.', ')'])?.strip_prefix(' ')?;
+        Some(Term::new(text))
+    });
+    unnumbered.collect()
 }
 
 /// "Acme, Inc." and "$43,000" are one term each; "refund,3" and "a, b, c" are not.

@@ -29,7 +29,7 @@ pub(super) fn claims(
 ) -> anyhow::Result<Vec<Claim>> {
     let mut matcher = Matcher::new(terms, LONGEST_PAUSE_SECONDS);
     let (mut claims, mut paired, mut unpaired) = (Vec::new(), HashSet::new(), BTreeSet::new());
-    let mut is_one_sided = true;
+    let (mut is_one_sided, mut is_timed) = (true, false);
     for file in files(path)? {
         let recognised = match read_hypotheses(&file, terms) {
             Ok(recognised) => recognised,
@@ -66,6 +66,7 @@ pub(super) fn claims(
                 }
             };
             paired.insert(&excerpt.audio);
+            is_timed |= hypothesis.start.or(hypothesis.end).is_some();
             // Times count from an utterance if its id was used, and otherwise from the recording.
             let part = recordings.part(excerpt).filter(|_| by_id && excerpt.id != excerpt.recording);
             let side = hypothesis.channel.zip(side).filter(|_| part.is_none());
@@ -90,6 +91,8 @@ pub(super) fn claims(
     }
     if claims.is_empty() {
         warn(format!("{} has no hits to verify", path.display()));
+    } else if !is_timed {
+        warn(format!("no times were found in {}, so each hit may be anywhere in its audio", path.display()));
     }
     if !any_channel && is_one_sided {
         suggest_any_channel(&claims);

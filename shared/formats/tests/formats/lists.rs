@@ -11,6 +11,8 @@ fn every_form_of_a_term_list_gives_the_same_terms() {
     let forms = [
         "refund\nAcme, Inc.\ncafé\n$43,000\n",
         "# Compliance\n  refund \nAcme,  Inc.\ncafé\n$43,000\n",
+        "Search terms\n1. refund\n2. Acme, Inc.\n3. café\n4) $43,000\n",
+        "refund /1e-20/\nAcme, Inc./1.0/\ncafé /1e-5/\n$43,000\n",
         "```text\nrefund\nAcme, Inc.\ncafé\n$43,000\n```\n",
         "Keywords\nrefund,,\n\"Acme, Inc.\",,\n,,\ncafé,,\n\"$43,000\",,\n",
         "Owner,TERM\nAl,refund\nAl,\"Acme, Inc.\"\n,\nAl,café\nAl,\"$43,000\"\n",
@@ -42,6 +44,8 @@ fn every_form_of_a_table_gives_the_same_hit() {
         "term\tstart\tend\tchannel\nrefund\t68.5\t69.25\t2\n",
         "Channel,Keyword,Start (s),End_Time\nB,refund,68.5,69.25\n",
         "term;start;end;channel\n;;;\nrefund;68,500;69,25;right\n",
+        "searchTerm,startTime,endTime,channel\nrefund,68.5,69.25,2\n",
+        "word,start_ms,Duration (msec),channel\nrefund,68500,750,2\n",
         "Hits of Monday\nword,begin,duration,channel\n\" refund\",0:01:08.5,.75,2.0\n",
     ];
     for form in forms {
