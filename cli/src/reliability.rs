@@ -113,7 +113,7 @@ pub struct LearningArgs {
     speech: Option<PathBuf>,
 
     /// How the linear, net and forest learners select features [default: all]
-    #[arg(long, value_name = "SET", value_parser = PossibleValuesParser::new(FeatureSet::NAMES).try_map(|name| name.parse::<FeatureSet>()))]
+    #[arg(long, value_name = "SET", value_parser = PossibleValuesParser::new(FeatureSet::names()).try_map(|name| name.parse::<FeatureSet>()))]
     features: Option<FeatureSet>,
 
     /// How many neighbours the phonetic and acoustic learners average, or 0 for all [default: 30]

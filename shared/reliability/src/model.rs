@@ -45,7 +45,7 @@ pub struct Summary {
     pub phrases: Option<Accuracy>,
 }
 
-/// Cross-validated, from spelling alone.
+/// Cross-validated, with no evidence blended in.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Accuracy {
     pub terms: usize,

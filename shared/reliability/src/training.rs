@@ -159,7 +159,7 @@ fn fit_phrases(
 }
 
 /// A scored row, and its held-out prediction.
-type Outcome<'a> = (&'a Row, f32);
+pub type Outcome<'a> = (&'a Row, f32);
 
 fn outcomes<'a>(rows: &'a [Row], held_out: &[f32]) -> Vec<Outcome<'a>> {
     rows.iter().zip(held_out.iter().copied()).filter(|(row, _)| row.is_scored).collect()

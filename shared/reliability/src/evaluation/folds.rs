@@ -12,11 +12,8 @@ use crate::dataset::{Dataset, Row};
 use crate::knowledge::phones::seconds;
 use crate::learners::mean;
 use crate::phrase_model::any_wrong;
-use crate::training::Training;
+use crate::training::{Outcome, Training};
 use crate::{Accuracy, Error, Measurements, Progress, Recipe, Summary, Term};
-
-/// A scored row, and its held-out prediction.
-type Scored<'a> = (&'a Row, f32);
 
 pub fn cross_validate(
     corpora: &[&Measurements],
@@ -24,14 +21,14 @@ pub fn cross_validate(
     progress: Progress,
 ) -> Result<Report, Error> {
     let Training { model, dataset, profiles, phrases } = &Training::run(corpora, recipe, progress)?;
-    let words: Vec<Scored> =
+    let words: Vec<Outcome> =
         dataset.scored_words().map(|row| (row, row.in_corpus(profiles[row.words[0]]))).collect();
     let phrases = dataset.phrases.iter().zip(phrases).filter(|(row, _)| row.is_scored);
-    let phrases: Vec<Scored> = phrases.map(|(row, &rate)| (row, row.in_corpus(rate))).collect();
+    let phrases: Vec<Outcome> = phrases.map(|(row, &rate)| (row, row.in_corpus(rate))).collect();
     let duration = |row: &Row| {
         row.words.iter().map(|&word| seconds(dataset.profiles[word].word.pronunciation.phones())).sum::<f32>()
     };
-    let pairs = |rows: &[Scored], predict: &dyn Fn(&Scored) -> f32| -> Pairs {
+    let pairs = |rows: &[Outcome], predict: &dyn Fn(&Outcome) -> f32| -> Pairs {
         rows.iter().map(|scored| (predict(scored), scored.0.counts.error_rate())).collect()
     };
 
@@ -40,9 +37,9 @@ pub fn cross_validate(
         &[&["corpus", "terms", "predictor", "count", "MSE", "R", "Spearman"]],
     );
     let (learner, summary) = (&recipe.learner.to_string(), model.summary());
-    let known: Vec<Scored> = words.iter().copied().filter(|word| is_in_lexicon(dataset, word.0)).collect();
+    let known: Vec<Outcome> = words.iter().copied().filter(|word| is_in_lexicon(dataset, word.0)).collect();
     for (corpus, measurements) in corpora.iter().enumerate() {
-        let mut add = |terms: &str, rows: &[Scored], predictor: &str, predict: &dyn Fn(&Scored) -> f32| {
+        let mut add = |terms: &str, rows: &[Outcome], predictor: &str, predict: &dyn Fn(&Outcome) -> f32| {
             let pairs = pairs(
                 &rows.iter().copied().filter(|row| row.0.corpus == corpus).collect::<Vec<_>>(),
                 predict,
@@ -92,7 +89,7 @@ pub(super) fn is_in_lexicon(dataset: &Dataset, word: &Row) -> bool {
 }
 
 /// Compares each term with the alternatives to it that were measured in the same corpus.
-fn suggestions(scored: &[Scored], profiles: &[f32]) -> Table {
+fn suggestions(scored: &[Outcome], profiles: &[f32]) -> Table {
     let by_reading: HashMap<_, _> =
         scored.iter().map(|&(row, rate)| ((row.corpus, row.reading.as_str()), (row, rate))).collect();
     let mut pairs = Vec::new();
@@ -137,7 +134,10 @@ fn suggestions(scored: &[Scored], profiles: &[f32]) -> Table {
 
 impl Summary {
     pub fn table(&self) -> Table {
-        let title = format!("Cross-validated accuracy of the {} learner, from spelling alone", self.learner);
+        let title = format!(
+            "Cross-validated accuracy of the {} learner, on terms that it has not seen",
+            self.learner
+        );
         let mut table = Table::new(&title, &[&["terms", "count", "MSE", "R", "Spearman", "coverage"]]);
         for (name, accuracy) in
             [("words", self.words)].into_iter().chain(self.phrases.map(|it| ("phrases", it)))

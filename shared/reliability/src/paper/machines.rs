@@ -7,56 +7,51 @@ use super::neighbours::ALL_NEIGHBOURS;
 use crate::Learner;
 use crate::learners::{Criterion, Wrapper};
 
-/// The rows of the paper's Table 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FeatureSet(usize);
+/// A row of the paper's Table 2: how the features are chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FeatureSet(pub(super) Selection);
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Selection {
+    #[default]
     All,
     Sequential(Wrapper, Criterion),
     Importance,
 }
 
+const FEATURE_SETS: [(&str, Selection); 8] = [
+    ("all", Selection::All),
+    ("sfs-linear-r", Selection::Sequential(Wrapper::Linear, Criterion::Correlation)),
+    ("sfs-linear-mse", Selection::Sequential(Wrapper::Linear, Criterion::SquaredError)),
+    ("sfs-net-r", Selection::Sequential(Wrapper::Net, Criterion::Correlation)),
+    ("sfs-net-mse", Selection::Sequential(Wrapper::Net, Criterion::SquaredError)),
+    ("sfs-tree-r", Selection::Sequential(Wrapper::Tree, Criterion::Correlation)),
+    ("sfs-tree-mse", Selection::Sequential(Wrapper::Tree, Criterion::SquaredError)),
+    ("importance", Selection::Importance),
+];
+
 impl FeatureSet {
-    pub const NAMES: [&str; 8] = [
-        "all",
-        "sfs-linear-r",
-        "sfs-linear-mse",
-        "sfs-net-r",
-        "sfs-net-mse",
-        "sfs-tree-r",
-        "sfs-tree-mse",
-        "importance",
-    ];
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        FEATURE_SETS.into_iter().map(|(name, _)| name)
+    }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..Self::NAMES.len()).map(Self)
+        FEATURE_SETS.into_iter().map(|(_, selection)| Self(selection))
     }
 
     /// The learner that Table 2 reports the set with.
     pub(crate) fn own_learner(self) -> Learner {
-        match self.selection() {
+        match self.0 {
             Selection::All | Selection::Sequential(Wrapper::Linear, _) => Learner::Linear,
             Selection::Sequential(Wrapper::Net, _) => Learner::Net,
             Selection::Sequential(Wrapper::Tree, _) | Selection::Importance => Learner::Forest,
-        }
-    }
-
-    pub(super) fn selection(self) -> Selection {
-        match self.0 {
-            0 => Selection::All,
-            at @ 1..=6 => Selection::Sequential(
-                [Wrapper::Linear, Wrapper::Net, Wrapper::Tree][(at - 1) / 2],
-                [Criterion::Correlation, Criterion::SquaredError][(at - 1) % 2],
-            ),
-            _ => Selection::Importance,
         }
     }
 }
 
 impl fmt::Display for FeatureSet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(Self::NAMES[self.0])
+        f.write_str(FEATURE_SETS.iter().find(|(_, selection)| *selection == self.0).ok_or(fmt::Error)?.0)
     }
 }
 
@@ -158,7 +153,7 @@ impl PaperOptions {
             Learner::Ensemble => Machine::all(with_speech),
             Learner::Phonetic => vec![Machine::Phonetic { neighbours }],
             Learner::Acoustic => vec![Machine::Acoustic { segmentation, clusters, neighbours }],
-            _ => vec![Machine::Features { set: self.features.unwrap_or(FeatureSet(0)), learner }],
+            _ => vec![Machine::Features { set: self.features.unwrap_or_default(), learner }],
         }
     }
 }

@@ -96,7 +96,7 @@ impl Panel {
 
 fn select(examples: &Examples, set: FeatureSet) -> Result<Vec<usize>, Error> {
     let mut columns: Vec<usize> = (0..examples.width()).collect();
-    match set.selection() {
+    match set.0 {
         Selection::All => {}
         Selection::Sequential(wrapper, criterion) => {
             columns = select_sequentially(examples, wrapper, criterion)

@@ -25,6 +25,10 @@ const WARM_UP_STEPS: f32 = 30.0;
 const DAMPING: f32 = 0.01;
 /// Slopes below this are not worth following.
 const NEGLIGIBLE: f32 = 2e-4;
+/// Nor are states and Gaussians with less of a frame than this.
+const LEAST_LOG_SHARE: f32 = -6.0;
+/// Of a standardised feature.
+const WIDEST_VARIANCE: f32 = 100.0;
 
 pub fn refine(
     model: &mut Chains,
@@ -125,13 +129,13 @@ fn add_weight_slopes(
 }
 
 fn share(log_share: f32) -> f32 {
-    if log_share > -6.0 { log_share.exp() } else { 0.0 }
+    if log_share > LEAST_LOG_SHARE { log_share.exp() } else { 0.0 }
 }
 
 fn keep_variances_positive(model: &mut Chains) {
     let width = model.mixtures.width();
     for row in model.mixtures.weights.chunks_exact_mut(width) {
-        row[width / 2..width - 1].iter_mut().for_each(|weight| *weight = weight.min(-0.005));
+        row[width / 2..width - 1].iter_mut().for_each(|weight| *weight = weight.min(-0.5 / WIDEST_VARIANCE));
     }
 }
 

@@ -18,6 +18,8 @@ const ALIGNMENTS: usize = 2;
 const EVIDENCE_SCALE: f32 = 0.15;
 /// A frame's reward, as a share of the log of the number of states that it could be in.
 const REWARD: f32 = 0.8;
+/// While one word is aligned, the background's log weight, and the frame's reward that makes up for it.
+const ALIGNMENT_REWARD: f32 = 3.0;
 
 pub fn fit(lessons: &dyn Lessons, design: &Design, random: &mut Random) -> Chains {
     let words = lessons.words();
@@ -84,8 +86,8 @@ fn fit_word(lessons: &[Lesson], background: &Mixtures, design: &Design, random: 
     };
     for _ in 0..ALIGNMENTS {
         let mut mixtures = estimate(&alignments);
-        append_background(&mut mixtures, background, 3.0);
-        let chain = Chain::new(0, states, design.usual_stay, 3.0);
+        append_background(&mut mixtures, background, ALIGNMENT_REWARD);
+        let chain = Chain::new(0, states, design.usual_stay, ALIGNMENT_REWARD);
         for (lesson, parts) in lessons.iter().zip(&mut alignments) {
             let paths =
                 chain.paths(&FrameScores::new(&mixtures, &design.shape.inputs(lesson.features.view())));

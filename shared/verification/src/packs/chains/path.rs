@@ -12,6 +12,8 @@ pub const LONGEST_STAY: usize = 8;
 /// Before training moves them: the cost of skipping a state, and of a stay unlike the usual one.
 const SKIP_PENALTY: f32 = 6.0;
 const FIRMNESS: f32 = 2.0;
+/// Keeps one wild frame from swamping the precision of the running sums.
+const LEAST_LOG_POSTERIOR: f32 = -50.0;
 const UNREACHABLE: f32 = -1e30;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,7 +55,7 @@ impl Chain {
             for ((total, density), background) in
                 total[1..].iter_mut().zip(densities).zip(values(&scores.background))
             {
-                sum += (density - background).max(-50.0);
+                sum += (density - background).max(LEAST_LOG_POSTERIOR);
                 *total = sum;
             }
             for ((entry, best), total) in entry.iter_mut().zip(&mut best).zip(&total) {
