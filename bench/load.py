@@ -5,6 +5,7 @@ python bench/load.py target/release SCENARIO [--trials TRIALS.tsv] [-- FLAGS OF 
 
 import argparse
 import csv
+import itertools
 import json
 import os
 import signal
@@ -65,6 +66,7 @@ class Bench:
         before, cpu_before = server.megabytes(), server.cpu_seconds()
         figures = read_report(self.start_load(f"{load} --admin {server.admin}", server))
         figures["server_cpu_seconds"] = server.cpu_seconds() - cpu_before
+        figures["cpus_in_use"] = figures["server_cpu_seconds"] / figures["seconds"]
         figures |= {"mb_before": before, "mb_after": server.megabytes(), "mb_peak": server.megabytes("VmHWM")}
         show(figures)
         return figures
@@ -145,6 +147,22 @@ def ingest(bench: Bench) -> None:
         bench.load(f"streams --streams 500 --every 1000000 --duration 10 --chunk {chunk}", Server(bench))
 
 
+def time_peer(model: str, path: Path, clips: int = 30) -> None:
+    """What transcribing a clip again would cost, on one thread."""
+    # Only this needs more than the standard library.
+    from peers import FasterWhisper
+    from systems import read_audio, read_trials
+
+    peer, by_clip = FasterWhisper(model), {trial.audio: trial for trial in read_trials(path)}
+    work = [
+        (read_audio(path.parent / trial.audio), trial) for trial in itertools.islice(by_clip.values(), clips)
+    ]
+    before = time.process_time()
+    for samples, trial in work:
+        peer.score(samples, [trial])
+    show({"faster_whisper_cpu_ms_a_clip": 1000 * (time.process_time() - before) / len(work)})
+
+
 SCENARIOS: list[Callable[[Bench], None]] = [thousand, overload, flood, latency, rollout, soak, ingest]
 
 
@@ -155,7 +173,12 @@ def main() -> None:
     parser.add_argument("scenario", choices=scenarios)
     parser.add_argument("server_flags", nargs="*")
     parser.add_argument("--trials")
+    parser.add_argument("--faster-whisper", metavar="MODEL", help="also time it: tiny, or a folder")
     args = parser.parse_intermixed_args()
+    if args.faster_whisper:
+        if not args.trials:
+            parser.error("--faster-whisper needs --trials")
+        time_peer(args.faster_whisper, Path(args.trials))
     with ExitStack() as cleanup:
         scenarios[args.scenario](Bench(args.binaries, args.trials, args.server_flags, cleanup))
 

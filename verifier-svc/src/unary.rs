@@ -3,6 +3,7 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
+use prost::bytes::Bytes;
 use saidso_audio::{AudioError, Decoder};
 use saidso_proto::v1;
 use saidso_service::{Caller, status};
@@ -14,6 +15,8 @@ use crate::work::{Work, footprint};
 
 /// Enough for most clips in one go, and little enough to let other calls decode in between.
 const SLICE_SAMPLES: usize = 1 << 18;
+/// How far the length of a file that has not been decoded may be off.
+const LONGEST_PACKET_SECONDS: f64 = 1.0;
 
 pub(crate) async fn verify(
     verifier: Arc<Verifier>,
@@ -58,6 +61,25 @@ fn admit(verifier: &Verifier, caller: &Caller, request: &v1::VerifyRequest) -> R
     Ok(())
 }
 
+fn open_audio(config: &v1::VerificationConfig, audio: Bytes) -> Result<Decoder, Status> {
+    let decoder = match convert::raw_audio(config)? {
+        Some((encoding, format)) => {
+            convert::check_raw_start(&audio)?;
+            Decoder::raw(Cursor::new(audio), encoding, format)
+        }
+        None => Decoder::from_bytes(audio),
+    };
+    decoder.map_err(convert::bad_audio)
+}
+
+fn check_length(seconds: f64, limit: f64) -> Result<(), Status> {
+    if seconds > limit {
+        let why = format!("{}: cut it into parts, or stream it", AudioError::TooLong(limit));
+        return Err(status::too_large("audio", why));
+    }
+    Ok(())
+}
+
 struct Call {
     work: Work,
     decoder: Decoder,
@@ -69,15 +91,12 @@ struct Call {
 impl Call {
     fn open(verifier: Arc<Verifier>, caller: Caller, request: v1::VerifyRequest) -> Result<Self, Status> {
         let config = request.config.unwrap_or_default();
-        let decoder = match convert::raw_audio(&config)? {
-            Some((encoding, format)) => {
-                convert::check_raw_start(&request.audio)?;
-                Decoder::raw(Cursor::new(request.audio), encoding, format)
-            }
-            None => Decoder::from_bytes(request.audio),
-        };
-        let decoder = decoder.map_err(convert::bad_audio)?;
         let max_seconds = verifier.limits.max_audio_duration.as_secs_f64();
+        // Too long a file is refused before any inference. Decoding will report damage, and has the last word.
+        if let Ok(seconds) = open_audio(&config, request.audio.clone())?.into_seconds() {
+            check_length(seconds - LONGEST_PACKET_SECONDS, max_seconds)?;
+        }
+        let decoder = open_audio(&config, request.audio)?;
         // All the hypotheses come before the audio, so none of it has to be kept for later.
         let work = Work::start(verifier, caller, config, decoder.format(), |config| config.history = 0.0)?;
         for hypothesis in request.hypotheses {
@@ -97,10 +116,7 @@ impl Call {
             self.work.push_audio(block);
             self.samples += block.len() as u64;
         }
-        if self.seconds() > self.max_seconds {
-            let why = format!("{}: cut it into parts, or stream it", AudioError::TooLong(self.max_seconds));
-            return Err(status::too_large("audio", why));
-        }
+        check_length(self.seconds(), self.max_seconds)?;
         Ok(self)
     }
 

@@ -51,12 +51,13 @@ async fn sizes_are_stated_and_enforced() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_tiny_file_that_decodes_to_hours_is_refused_in_little_memory() {
+async fn a_tiny_file_that_decodes_to_hours_is_refused_unheard_and_in_little_memory() {
     let server = verifier(&[]);
     let before = server.peak_memory_bytes();
     let audio = std::fs::read(repository("tests/audio/three-silent-hours.flac")).unwrap().into();
     let request = v1::VerifyRequest { audio, hypotheses: vec![at("go", 9000.0, 9001.0)], config: None };
     assert_refused(&client(&server).verify(request).await.unwrap_err(), Code::ResourceExhausted, "TOO_LARGE");
+    assert_eq!(server.metric("saidso_audio_seconds_total"), 0.0);
     assert_memory_grew_less(&server, before, 50);
 }
 

@@ -47,7 +47,8 @@ pub fn run(args: &Args) -> Result<()> {
     args.target.measure(|bench| {
         let started = Instant::now();
         let tally = runtime()?.block_on(send_all(args, bench))?;
-        let seconds = started.elapsed().as_secs_f64();
+        // The last call goes out one interval before the end, and may be answered sooner than that.
+        let seconds = started.elapsed().as_secs_f64().max(args.duration);
         let mut report = Report::default();
         report.number("seconds", seconds);
         report.count("answered", tally.answered.len());
