@@ -60,13 +60,14 @@ fn only_the_excerpts_of_an_ecf_are_scored() {
 }
 
 #[test]
-fn a_last_row_that_may_be_a_total_is_kept_with_a_warning() {
+fn what_may_be_a_heading_or_a_total_is_kept_with_a_warning() {
     let workshop = Workshop::new();
-    workshop.write("list.txt", "refund\nTotal\n");
+    workshop.write("list.txt", "refund\nKeywords\nterms\nTotal\n");
     let outcome = workshop
         .run("evaluate search call.ctm --reference call.ctm --terms list.txt --duration 60 --by-term --format json");
-    assert_eq!(cells(&outcome.rows(), &["term"]), ["refund", "Total"]);
-    assert!(outcome.stderr.contains("spreadsheet's total"), "{}", outcome.stderr);
+    assert_eq!(cells(&outcome.rows(), &["term"]), ["refund", "Keywords", "terms", "Total"]);
+    let doubted: Vec<_> = outcome.stderr.lines().filter_map(|line| line.split('"').nth(1)).collect();
+    assert_eq!(doubted, ["Keywords", "Total"]);
 }
 
 #[test]

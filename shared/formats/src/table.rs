@@ -68,7 +68,7 @@ fn looks_like_formula(text: &str) -> bool {
 }
 
 /// Whether a spreadsheet would write this before a row of sums.
-pub fn is_total_label(text: &str) -> bool {
+pub(crate) fn is_total_label(text: &str) -> bool {
     TOTAL_LABELS.contains(&text.trim().trim_end_matches(':'))
 }
 

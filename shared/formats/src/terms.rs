@@ -4,7 +4,7 @@ use std::path::Path;
 
 use saidso_types::Hypothesis;
 
-use crate::table::{find_header, split_line, unguard_cell};
+use crate::table::{find_header, is_total_label, split_line, unguard_cell};
 use crate::{Document, FormatError, Table, keyword_search};
 
 /// A first line that is not a term. "Word" and "phrase" head a table's column too, but alone may be terms.
@@ -57,6 +57,17 @@ pub fn parse_terms(document: &Document) -> Result<Vec<Term>, FormatError> {
     Ok(terms)
 }
 
+/// The terms that may be a spreadsheet's own labels: a heading under a title, or a total at the end.
+/// Leaving out a real term would do more harm than keeping these. A term in lower case is never doubted.
+pub fn doubtful_terms(terms: &[Term]) -> impl Iterator<Item = &Term> {
+    let headings = terms.iter().filter(|term| is_heading(term) && term.text.contains(char::is_uppercase));
+    headings.chain(terms.last().filter(|term| is_total_label(&term.text)))
+}
+
+fn is_heading(term: &Term) -> bool {
+    LIST_HEADINGS.contains(&&*term.text.to_lowercase())
+}
+
 fn from_table(table: &Table) -> Result<Vec<Term>, FormatError> {
     let text = table.column("term")?;
     let [id, spellings, rivals, prior, threshold] =
@@ -98,7 +109,6 @@ fn from_lines(document: &Document) -> Result<Vec<Term>, FormatError> {
         }))));
     }
     terms.retain(|term| !term.text.is_empty());
-    let is_heading = |term: &Term| LIST_HEADINGS.contains(&&*term.text.to_lowercase());
     if terms.len() > 1 && is_heading(&terms[0]) {
         terms.remove(0);
     }

@@ -11,7 +11,7 @@ use crate::document;
 
 const DAY_MILLISECONDS: u32 = 86_400_000;
 const FRAGMENTS: &str = "{|}|[|]|\"|:|,|;|\t|\n| |\\|NaN|-1|0.5|1e308|é|term|start|\"word\":|\"words\":|\"start\":|\
-    \"segments\":|\"sources\":|call A |<ALT>|LEXEME |/|@|(|)|<kwslist>|<kw |/>|</kwslist>|\u{feff}";
+    \"segments\":|\"sources\":|\"chunks\":|\"text\":|Total|1. |call A |<ALT>|LEXEME |/|@|(|)|<kwslist>|<kw |/>|</kwslist>|\u{feff}";
 
 /// Terms that XML, a spreadsheet or a table would like to interpret.
 fn term() -> impl Strategy<Value = String> {
