@@ -85,7 +85,8 @@ fn a_search_of_the_sample_call_scores_the_same_in_each_format() {
                 .succeeded
         );
     }
-    let rows = workshop.rows("evaluate search hits.tsv hits.xml call.ctm --reference truth.ctm --terms terms.txt --audio call.opus");
+    workshop.copy("tests/audio/computer.flac", "other.flac");
+    let rows = workshop.rows("evaluate search hits.tsv hits.xml call.ctm --reference truth.ctm --terms terms.txt --audio call.opus other.flac");
     let scores = cells(&rows, &["atwv", "occurrences", "found", "false_alarms"]);
     assert!(["1.0 5 5 0", "0.8 5 4 0"].contains(&&*scores[0]) && scores[1] == scores[0], "{scores:?}");
     // The planted errors are on terms that never occur, which NIST's measure leaves out.

@@ -38,8 +38,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     terms: PathBuf,
 
-    /// The audio that was searched, for its length: a file, folder or manifest. May be repeated
-    #[arg(long, value_name = "PATH", group = "length")]
+    /// The audio that was searched, for its length: files, folders or manifests
+    #[arg(long, value_name = "PATH", num_args = 1.., group = "length")]
     audio: Vec<PathBuf>,
 
     /// The length of all the audio, in seconds or h:mm:ss
