@@ -111,10 +111,13 @@ def flood(bench: Bench) -> None:
 
 def latency(bench: Bench) -> None:
     """From the last input that a hypothesis needs to its verdict: idle, then with one thread half busy."""
-    server = Server(bench, "--threads", "1")
+    server, pair = Server(bench, "--threads", "1"), Server(bench, "--threads", "2")
     for utterances in ("", "--utterances"):
         rhythm = f"--every 12 --chunk 0.5 {utterances}"
-        idle = bench.load(f"streams --streams 1 --duration 600 --speed 60 {rhythm}", server)
+        sparse = f"streams --streams 1 --duration 600 --speed 60 {rhythm}"
+        print("On two threads, then on one:")
+        bench.load(sparse, pair)
+        idle = bench.load(sparse, server)
         half = idle["verdicts"] / idle["server_cpu_seconds"] / 2
         bench.load(f"streams --streams {half * 12 / 2:.0f} --duration 56 --speed 2 {rhythm}", server)
 

@@ -2,12 +2,14 @@
 //!
 //! Clients take turns, so none can starve another. A call has only a few tasks
 //! queued at once, which bounds the queue and shares a client's turns among its calls.
+//! A task that has the pool to itself borrows the core of an idle thread.
 
 use std::collections::{HashMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use saidso_verification::on_two_threads;
 use tokio::sync::oneshot;
 
 /// The weight of the latest task in the running mean of their durations.
@@ -21,6 +23,7 @@ struct Queue {
     tasks: HashMap<Arc<str>, VecDeque<(Instant, Task)>>,
     /// The clients that have tasks, next first.
     turns: VecDeque<Arc<str>>,
+    running: usize,
     mean_task: Duration,
     closed: bool,
 }
@@ -57,20 +60,27 @@ impl Shared {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn next_task(&self) -> Option<(Instant, Task)> {
+    /// Also says whether the task is the only one, queued or running.
+    fn next_task(&self) -> Option<(Instant, Task, bool)> {
         let waited = self.changed.wait_while(self.queue(), |queue| queue.turns.is_empty() && !queue.closed);
-        waited.unwrap_or_else(PoisonError::into_inner).pop()
+        let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
+        let (queued, task) = queue.pop()?;
+        queue.running += 1;
+        Some((queued, task, queue.running == 1 && queue.turns.is_empty()))
     }
 
-    fn work(&self) {
-        while let Some((queued, task)) = self.next_task() {
+    fn work(&self, has_neighbour: bool) {
+        while let Some((queued, task, is_alone)) = self.next_task() {
             depth().decrement(1);
             metrics::histogram!("saidso_queue_wait_seconds").record(queued.elapsed());
             let started = Instant::now();
-            if catch_unwind(AssertUnwindSafe(task)).unwrap_or(false) {
-                let took = started.elapsed();
+            let run = || if is_alone && has_neighbour { on_two_threads(task) } else { task() };
+            let has_worked = catch_unwind(AssertUnwindSafe(run)).unwrap_or(false);
+            let took = started.elapsed();
+            let mut queue = self.queue();
+            queue.running -= 1;
+            if has_worked {
                 metrics::histogram!("saidso_inference_seconds").record(took);
-                let mut queue = self.queue();
                 queue.mean_task = queue.mean_task.mul_f64(1.0 - SMOOTHING) + took.mul_f64(SMOOTHING);
             }
         }
@@ -87,7 +97,7 @@ impl Pool {
         let pool = Self { shared: Arc::default(), threads };
         for _ in 0..threads {
             let shared = Arc::clone(&pool.shared);
-            std::thread::Builder::new().name("inference".into()).spawn(move || shared.work())?;
+            std::thread::Builder::new().name("inference".into()).spawn(move || shared.work(threads > 1))?;
         }
         metrics::gauge!("saidso_inference_threads").set(threads as f64);
         depth().set(0);

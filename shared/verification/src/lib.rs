@@ -8,6 +8,7 @@ mod scorer;
 mod session;
 mod typed;
 
+pub use saidso_whisper::on_two_threads;
 pub use scorer::{Claim, Description, Evidence, Hit, PreparedWindow, Scorer, Window};
 pub use session::{
     Completion, Job, LONGEST_WAIT_SECONDS, Progress, Session, SessionConfig, SessionLimits, WindowCache,

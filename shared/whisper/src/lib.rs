@@ -25,7 +25,7 @@ use std::path::Path;
 pub use encoder::Encoding;
 pub use error::ModelError;
 pub use hub::{DownloadProgress, Release};
-pub use kernels::{Rows, on_one_thread};
+pub use kernels::{Rows, on_one_thread, on_two_threads};
 pub use linear::Linear;
 pub use tree::{NodeId, TokenTree};
 pub use vocabulary::{Token, TokenClass, Vocabulary};

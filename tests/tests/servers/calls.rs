@@ -87,6 +87,16 @@ async fn a_bad_request_names_its_cause_and_spoils_no_other() {
     assert_eq!(server.metric("saidso_panics_total"), 0.0);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_borrowed_core_changes_no_score() {
+    let [alone, helped] = ["1", "2"].map(|threads| verifier(&["--threads", threads]));
+    for name in ["computer", "money", "homophones"] {
+        let request = question(name, ["computer", "dollars", "flower"].map(|term| at(term, 0.4, 1.0)));
+        let expected = client(&alone).verify(request.clone()).await.unwrap().into_inner();
+        assert_eq!(client(&helped).verify(request).await.unwrap().into_inner(), expected);
+    }
+}
+
 #[test]
 fn browsers_get_in_from_the_same_origin_only() {
     let server = verifier(&[]);
