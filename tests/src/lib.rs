@@ -3,6 +3,7 @@
 //! `cargo test --workspace` builds them first. Set `SAIDSO_BIN` to test another folder's.
 
 mod server;
+pub mod takes;
 
 use std::env;
 use std::path::{Path, PathBuf};

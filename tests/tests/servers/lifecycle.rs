@@ -14,7 +14,6 @@ use tonic::Code;
 use crate::wire::*;
 
 const CONNECTIONS: &str = "saidso_connections{port=\"grpc\"}";
-const OPEN_STREAMS: &str = "saidso_in_use{resource=\"streams\"}";
 
 #[test]
 fn a_server_is_live_but_not_ready_until_it_is_warm() {

@@ -10,7 +10,6 @@ use tonic_types::StatusExt;
 
 use crate::wire::*;
 
-const OPEN_STREAMS: &str = "saidso_in_use{resource=\"streams\"}";
 const BUFFERS: &str = "saidso_in_use{resource=\"buffer_bytes\"}";
 
 #[track_caller]

@@ -1,10 +1,6 @@
 //! Serving keyword packs, and reloading them.
 
-#[allow(dead_code, reason = "the training tests use the rest")]
-#[path = "../packs/clips.rs"]
-mod clips;
-
-use saidso_e2e::command;
+use saidso_e2e::{command, takes};
 use saidso_proto::v1::{self, Decision, FailureReason};
 use tempfile::TempDir;
 
@@ -14,7 +10,7 @@ use crate::wire::*;
 fn train(folder: &TempDir, name: &str, options: &str) -> String {
     let (clips, pack) = (folder.path().join("clips"), folder.path().join(name));
     if !clips.exists() {
-        clips::write_folders(folder.path(), &clips::KEYWORDS);
+        takes::write_folders(folder.path(), &takes::KEYWORDS);
     }
     let output =
         command(&format!("saidso train keywords {options}")).arg(clips).arg("--output").arg(&pack).output();

@@ -15,6 +15,7 @@ use tonic::{Code, Status, Streaming};
 use tonic_types::StatusExt;
 
 pub const BYTES_PER_SECOND: usize = 32_000;
+pub const OPEN_STREAMS: &str = "saidso_in_use{resource=\"streams\"}";
 pub const INFO: v1::UtteranceVerificationServiceGetInfoRequest =
     v1::UtteranceVerificationServiceGetInfoRequest {};
 
@@ -34,7 +35,7 @@ pub fn client_with(args: ClientArgs) -> VerifierClient {
 /// A clip as 16-bit samples at 16 kHz.
 pub fn pcm(name: &str) -> Bytes {
     let samples = saidso_audio::read_clip(clip(name), None).unwrap().samples;
-    samples.iter().flat_map(|sample| ((sample * 32768.0).round() as i16).to_le_bytes()).collect()
+    samples.iter().flat_map(|&sample| saidso_audio::to_16_bits(sample).to_le_bytes()).collect()
 }
 
 pub fn silence(seconds: usize) -> Bytes {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use prost::bytes::Bytes;
-use saidso_audio::{SAMPLE_RATE, read_clip};
+use saidso_audio::{SAMPLE_RATE, read_clip, to_16_bits};
 use saidso_formats::read_trials;
 use saidso_proto::v1;
 use saidso_types::{Hypothesis, Span};
@@ -70,8 +70,7 @@ impl Tape {
 
 impl Clip {
     fn new(samples: &[f32], hypotheses: Vec<Hypothesis>) -> Self {
-        let audio: Bytes =
-            samples.iter().flat_map(|sample| ((sample * 32768.0) as i16).to_le_bytes()).collect();
+        let audio: Bytes = samples.iter().flat_map(|&sample| to_16_bits(sample).to_le_bytes()).collect();
         let whole = Span::new(0.0, seconds(audio.len()));
         let claims = hypotheses.into_iter().map(|Hypothesis { term, start, end, .. }| Claim {
             term,

@@ -1,12 +1,10 @@
 //! Trains packs with the real binary, then verifies, searches and evaluates with them.
 
-mod clips;
-
 use std::fs;
 use std::path::Path;
 
-use clips::{KEYWORDS, OTHER_WORDS, TAKES, take, write_folders, write_trials, write_wav};
 use saidso_e2e::command;
+use saidso_e2e::takes::{KEYWORDS, OTHER_WORDS, TAKES, take, write_folders, write_trials, write_wav};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 

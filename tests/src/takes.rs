@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use saidso_audio::{SAMPLE_RATE, read_clip, resample};
-use saidso_e2e::clip;
+
+use crate::clip;
 
 pub const KEYWORDS: [&str; 5] = ["one", "two", "five", "six", "nine"];
 pub const OTHER_WORDS: [&str; 3] = ["three", "eight", "computer"];
