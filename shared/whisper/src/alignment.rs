@@ -2,7 +2,7 @@
 
 /// For each token, the frame at which it starts. A token's `attention` is one
 /// run of `frames` weights for each head.
-pub(crate) fn start_frames(attention: &[&[f32]], frames: usize) -> Vec<usize> {
+pub(crate) fn start_frames(attention: &[Vec<f32>], frames: usize) -> Vec<usize> {
     if frames == 0 || attention.is_empty() {
         return vec![0; attention.len()];
     }
@@ -32,7 +32,7 @@ fn predecessors(token: usize, frame: usize) -> impl Iterator<Item = (usize, usiz
 
 /// Attention standardised over the tokens and summed over the heads. Raw weights
 /// would pull every token to the few frames that all of them attend to.
-fn standardised_affinity(attention: &[&[f32]], frames: usize) -> Vec<Vec<f32>> {
+fn standardised_affinity(attention: &[Vec<f32>], frames: usize) -> Vec<Vec<f32>> {
     let count = attention.len() as f32;
     let mut affinity = vec![vec![0.0; frames]; attention.len()];
     for head in (0..attention[0].len()).step_by(frames) {
@@ -62,10 +62,10 @@ fn standardised_affinity(attention: &[&[f32]], frames: usize) -> Vec<Vec<f32>> {
 mod tests {
     #[test]
     fn a_frame_that_every_token_attends_to_does_not_hold_them() {
-        let attention: [&[f32]; 3] = [
-            &[0.7, 0.15, 0.15, 0.0, 0.0, 0.0],
-            &[0.7, 0.0, 0.0, 0.3, 0.0, 0.0],
-            &[0.7, 0.0, 0.0, 0.0, 0.15, 0.15],
+        let attention: [Vec<f32>; 3] = [
+            vec![0.7, 0.15, 0.15, 0.0, 0.0, 0.0],
+            vec![0.7, 0.0, 0.0, 0.3, 0.0, 0.0],
+            vec![0.7, 0.0, 0.0, 0.0, 0.15, 0.15],
         ];
         assert_eq!(super::start_frames(&attention, 6), [0, 3, 4]);
     }

@@ -40,14 +40,14 @@ pub(crate) struct Prediction {
     /// Log probabilities, best first.
     pub likeliest: Vec<(Token, f32)>,
     /// The total log probability of each [`TokenClass`].
-    pub classes: [f32; 4],
+    pub classes: [f32; TokenClass::ALL.len()],
 }
 
 /// One row's running totals over the shards.
 #[derive(Clone)]
 struct Tally {
     /// For each class, a reference logit and the sum of exponentials relative to it.
-    sums: [(f32, f32); 4],
+    sums: [(f32, f32); TokenClass::ALL.len()],
     best: [(f32, Token, TokenClass); LIKELIEST],
 }
 
@@ -83,8 +83,10 @@ impl Projection {
 
     pub fn predict(&self, states: &Rows) -> Vec<Prediction> {
         let quantized = QuantizedRows::new(states);
-        let empty =
-            Tally { sums: [(f32::MIN, 0.0); 4], best: [(f32::MIN, 0, TokenClass::Boundary); LIKELIEST] };
+        let empty = Tally {
+            sums: [(f32::MIN, 0.0); TokenClass::ALL.len()],
+            best: [(f32::MIN, 0, TokenClass::Boundary); LIKELIEST],
+        };
         let mut tallies = vec![empty; states.count()];
         for shard in &self.shards {
             for (tally, logits) in tallies.iter_mut().zip(shard.layer.apply_quantized(&quantized).iter_mut())

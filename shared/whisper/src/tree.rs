@@ -126,16 +126,32 @@ impl TokenTree {
         &self.prediction(node).likeliest
     }
 
+    /// The frame of the audio, among `frames`, at which a segment most likely ends after an evaluated node.
+    pub fn likeliest_end(&self, node: NodeId, frames: Range<usize>) -> Option<usize> {
+        // Neighbouring timestamps are about as likely, so every second one will do.
+        let scored =
+            frames.rev().step_by(2).map(|frame| (self.log_probability(node, self.time(frame)), frame));
+        scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, frame)| frame)
+    }
+
+    /// The timestamp of a frame of the audio.
+    pub fn time(&self, frame: usize) -> Token {
+        self.model.vocabulary.time(self.audio.start + frame)
+    }
+
     /// The model's own log probability that the window holds no speech.
     pub fn no_speech_log_probability(&self) -> f32 {
         self.log_probability(NodeId(0), self.model.vocabulary.no_speech())
     }
 
-    /// For each evaluated node of a path, the frame at which the token after it starts.
-    pub fn start_frames(&self, path: &[NodeId]) -> Vec<usize> {
-        let attention: Vec<&[f32]> =
-            path.iter().map(|node| self.nodes[node.0].attention.as_slice()).collect();
-        alignment::start_frames(&attention, self.audio.len())
+    /// For each evaluated node of a path that was spoken within `frames`, the frame at which the token after it starts.
+    pub fn start_frames(&self, path: &[NodeId], frames: Range<usize>) -> Vec<usize> {
+        let attention = |node: &NodeId| {
+            let heads = self.nodes[node.0].attention.chunks(self.audio.len().max(1));
+            heads.flat_map(|head| &head[frames.clone()]).copied().collect()
+        };
+        let starts = alignment::start_frames(&path.iter().map(attention).collect::<Vec<_>>(), frames.len());
+        starts.into_iter().map(|start| frames.start + start).collect()
     }
 
     fn prediction(&self, node: NodeId) -> &Prediction {

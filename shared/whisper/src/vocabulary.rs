@@ -9,13 +9,14 @@ use serde::Deserialize;
 
 use crate::ModelError;
 use crate::checkpoint::{Config, GenerationConfig, read_json};
+use crate::padding::FULL_LENGTH;
 
 pub type Token = u32;
 
 /// What a token does to the text before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenClass {
-    /// Ends the word: a space, punctuation or the end of the text.
+    /// Ends the word: a space or punctuation.
     Boundary,
     /// Adds letters to the word.
     Continuation,
@@ -23,10 +24,13 @@ pub enum TokenClass {
     Numeral,
     /// Adds digits.
     Digits,
+    /// Ends a segment of the transcript: a timestamp, or the end of the text.
+    Ending,
 }
 
 impl TokenClass {
-    pub(crate) const ALL: [Self; 4] = [Self::Boundary, Self::Continuation, Self::Numeral, Self::Digits];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Boundary, Self::Continuation, Self::Numeral, Self::Digits, Self::Ending];
 }
 
 pub struct Vocabulary {
@@ -37,7 +41,8 @@ pub struct Vocabulary {
     prompts: BTreeMap<String, Vec<Token>>,
     suppressed: Vec<Token>,
     end: Token,
-    no_timestamps: Token,
+    no_speech: Token,
+    first_time: Token,
 }
 
 #[derive(Deserialize)]
@@ -68,17 +73,18 @@ impl Vocabulary {
         let path = folder.join("tokenizer.json");
         let TokenizerModel { vocab, merges } = read_json::<TokenizerFile>(&path)?.model;
         let (end, no_timestamps) = (generation.eos_token_id, generation.no_timestamps_token_id);
-        let prompts = prompts(generation);
+        let first_time = no_timestamps.saturating_add(1);
+        let prompts = prompts(generation, first_time);
         let tokens = vocab.values().chain(prompts.values().flatten()).chain([&end]);
         if no_timestamps <= end
-            || no_timestamps as usize >= config.vocab_size
-            || tokens.max() > Some(&no_timestamps)
+            || first_time as usize + FULL_LENGTH > config.vocab_size
+            || tokens.max() > Some(&first_time)
         {
             return Err(ModelError::file(&path, "its tokens do not fit the model's configuration"));
         }
 
         let byte_of = char_to_byte();
-        let mut bytes = vec![Vec::new(); no_timestamps as usize + 1];
+        let mut bytes = vec![Vec::new(); first_time as usize + FULL_LENGTH];
         for (text, &token) in vocab.iter().filter(|(_, token)| **token < end) {
             bytes[token as usize] = text.chars().filter_map(|symbol| byte_of.get(&symbol).copied()).collect();
         }
@@ -92,7 +98,16 @@ impl Vocabulary {
         let pieces = Bpe::new(options).map_err(|error| ModelError::file(&path, error))?;
         let mut suppressed = generation.suppress_tokens.clone();
         suppressed.sort_unstable();
-        Ok(Self { words: Split::gpt2(), pieces, bytes, prompts, suppressed, end, no_timestamps })
+        Ok(Self {
+            words: Split::gpt2(),
+            pieces,
+            bytes,
+            prompts,
+            suppressed,
+            end,
+            no_speech: no_timestamps - 1,
+            first_time,
+        })
     }
 
     /// Text only ever becomes text tokens, even where it looks like a control token.
@@ -113,6 +128,7 @@ impl Vocabulary {
 
     pub fn class(&self, token: Token) -> TokenClass {
         match self.bytes(token) {
+            _ if token >= self.first_time || token == self.end => TokenClass::Ending,
             [b' ', b'0'..=b'9' | b'$', ..] => TokenClass::Numeral,
             [b'0'..=b'9', ..] => TokenClass::Digits,
             [b'\'', b'a'..=b'z', ..] => TokenClass::Continuation,
@@ -123,16 +139,20 @@ impl Vocabulary {
         }
     }
 
-    /// Text and control tokens; timestamps, which come after them, are never used.
     pub fn tokens(&self) -> std::ops::Range<Token> {
-        0..self.no_timestamps + 1
+        0..self.bytes.len() as Token
+    }
+
+    /// The timestamp of an encoder frame.
+    pub(crate) fn time(&self, frame: usize) -> Token {
+        self.first_time + frame.min(FULL_LENGTH - 1) as Token
     }
 
     pub fn languages(&self) -> impl Iterator<Item = &str> {
         self.prompts.keys().map(String::as_str)
     }
 
-    /// The control tokens that ask for a transcript in `language`.
+    /// The control tokens that ask for a timed transcript in `language`, and open its first segment.
     pub fn prompt(&self, language: &str) -> Option<&[Token]> {
         self.prompts.get(language).map(Vec::as_slice)
     }
@@ -148,19 +168,19 @@ impl Vocabulary {
 
     /// What the model predicts after the prompt's first token when it hears no speech.
     pub fn no_speech(&self) -> Token {
-        self.no_timestamps - 1
+        self.no_speech
     }
 }
 
-fn prompts(generation: &GenerationConfig) -> BTreeMap<String, Vec<Token>> {
-    let (start, last) = (generation.decoder_start_token_id, generation.no_timestamps_token_id);
+fn prompts(generation: &GenerationConfig, first_time: Token) -> BTreeMap<String, Vec<Token>> {
+    let start = generation.decoder_start_token_id;
     let Some(&task) = generation.task_to_id.get("transcribe") else {
-        return BTreeMap::from([("en".to_owned(), vec![start, last])]);
+        return BTreeMap::from([("en".to_owned(), vec![start, first_time])]);
     };
     let code = |tag: &str| tag.trim_matches(['<', '|', '>']).to_owned();
     generation
         .lang_to_id
         .iter()
-        .map(|(tag, &language)| (code(tag), vec![start, language, task, last]))
+        .map(|(tag, &language)| (code(tag), vec![start, language, task, first_time]))
         .collect()
 }

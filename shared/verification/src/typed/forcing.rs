@@ -4,7 +4,7 @@
 //! advance in step only to share the decoder's passes.
 
 use saidso_types::Span;
-use saidso_whisper::{NodeId, Token, TokenClass, TokenTree, Vocabulary};
+use saidso_whisper::{NodeId, Token, TokenClass, TokenTree};
 
 use super::lattice::{END, START, State};
 use super::term::Term;
@@ -58,7 +58,6 @@ pub(super) struct Beam<'a> {
 pub(super) struct Decoder<'a> {
     pub tree: &'a mut TokenTree,
     pub transcript: &'a Transcript,
-    pub vocabulary: &'a Vocabulary,
     pub needs_boundary: bool,
 }
 
@@ -141,7 +140,8 @@ impl Decoder<'_> {
 
     fn boundary(&self, node: NodeId) -> f32 {
         let mass = |class| self.tree.class_log_probability(node, class).exp();
-        if self.needs_boundary { (mass(TokenClass::Boundary) + mass(TokenClass::Numeral)).ln() } else { 0.0 }
+        let classes = [TokenClass::Boundary, TokenClass::Numeral, TokenClass::Ending];
+        if self.needs_boundary { classes.map(mass).iter().sum::<f32>().ln() } else { 0.0 }
     }
 
     fn result(&self, beam: &Beam<'_>) -> Forced {
@@ -183,10 +183,8 @@ impl Decoder<'_> {
     /// The term may stand for a few more or fewer tokens than its own, so any of them may follow it.
     fn sequel(&self, path: &Path) -> f32 {
         let later = self.transcript.places[path.place + 1..].iter().take(path.tokens.len() + 2);
-        let tokens = later
-            .filter(|place| place.is_edge)
-            .map(|place| place.token)
-            .chain([self.vocabulary.end_of_text()]);
-        tokens.map(|token| self.tree.log_probability(path.node, token)).fold(IMPOSSIBLE, f32::max)
+        let tokens = later.filter(|place| place.is_edge).map(|place| place.token);
+        let ending = self.tree.class_log_probability(path.node, TokenClass::Ending);
+        tokens.map(|token| self.tree.log_probability(path.node, token)).fold(ending.max(IMPOSSIBLE), f32::max)
     }
 }

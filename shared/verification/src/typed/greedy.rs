@@ -1,73 +1,95 @@
-//! Greedy decoding, guarded against Whisper's two faults on short windows: looping and stopping early.
+//! Greedy decoding, guarded against Whisper's faults: skipping speech, stopping early and looping.
+//!
+//! Asked for text alone, Whisper often drops a whole sentence where speakers take turns. With
+//! timestamps it accounts for each stretch of the audio, and can be sent back to what it left.
 
-use saidso_whisper::{NodeId, Token, TokenTree, Vocabulary};
+use std::ops::Range;
 
-use super::speech::Speech;
+use saidso_whisper::{NodeId, Token, TokenClass, TokenTree, Vocabulary};
+
+use super::speech::{Speech, seconds};
 
 /// Faster than anyone speaks, in any script.
 const MOST_TOKENS_A_SECOND: f64 = 9.0;
-/// How often the end of the text may be overruled.
-const MOST_RESUMPTIONS: usize = 2;
-/// More seconds of speech than this after the start of the last word need more words.
-const LONGEST_WORD: f64 = 1.1;
-const SECONDS_A_DIGIT: f64 = 0.5;
+/// Up to this many seconds of speech may follow the last segment.
+const LONGEST_REMAINDER: f64 = 0.3;
 
-/// The tokens, ending with the end of the text, and the node before each.
-pub(super) fn path(
+/// A stretch of the transcript between two timestamps.
+pub(super) struct Segment {
+    pub tokens: Vec<Token>,
+    /// The node before each token, and then the node after the last.
+    pub nodes: Vec<NodeId>,
+    pub frames: Range<usize>,
+}
+
+/// At least one segment. Together they cover every frame.
+pub(super) fn segments(
     tree: &mut TokenTree,
     root: NodeId,
     vocabulary: &Vocabulary,
     speech: &Speech,
-) -> (Vec<NodeId>, Vec<Token>) {
-    let end = vocabulary.end_of_text();
-    let most_tokens = 6 + (speech.window_seconds() * MOST_TOKENS_A_SECOND) as usize;
-    let (mut nodes, mut tokens, mut resumptions) = (vec![root], Vec::new(), 0);
-    while tokens.len() < most_tokens {
-        let node = nodes[tokens.len()];
-        let likeliest = tree.likeliest(node).iter().map(|&(token, _)| token);
-        let mut allowed =
-            likeliest.filter(|&token| vocabulary.is_speech(token) || (token == end && node != root));
-        let mut token = allowed.next();
-        if token == Some(end) {
-            if resumptions == MOST_RESUMPTIONS || !leaves_speech(tree, &nodes, &tokens, vocabulary, speech) {
-                break;
-            }
-            (token, resumptions) = (allowed.next(), resumptions + 1);
+) -> Vec<Segment> {
+    let tokens_left = 6 + (seconds(speech.frame_count()) * MOST_TOKENS_A_SECOND) as usize;
+    let mut greedy = Greedy { tree, vocabulary, speech, tokens_left };
+    let (mut segments, mut opening) = (Vec::new(), Some((root, 0)));
+    while let Some((node, start)) = opening {
+        let mut segment =
+            Segment { tokens: Vec::new(), nodes: vec![node], frames: start..speech.frame_count() };
+        opening = greedy.fill(&mut segment).and_then(|()| greedy.open_next(&segment));
+        if let Some((_, next_start)) = opening {
+            segment.frames.end = next_start;
         }
-        let Some((token, child)) = token.and_then(|token| Some((token, tree.child(node, token)?))) else {
-            break;
-        };
-        tree.evaluate();
-        nodes.push(child);
-        tokens.push(token);
-        if let Some(repeated) = looping_tail(&tokens) {
-            tokens.truncate(tokens.len() - repeated);
-            nodes.truncate(tokens.len() + 1);
-            break;
-        }
+        segments.push(segment);
     }
-    tokens.push(end);
-    (nodes, tokens)
+    segments
 }
 
-fn leaves_speech(
-    tree: &TokenTree,
-    nodes: &[NodeId],
-    tokens: &[Token],
-    vocabulary: &Vocabulary,
-    speech: &Speech,
-) -> bool {
-    let is_word = |token: &Token| !vocabulary.bytes(*token).iter().all(u8::is_ascii_punctuation);
-    let last_word = tokens.iter().rposition(is_word).unwrap_or(0);
-    // Digits are written in groups that take long to say, and are timed loosely.
-    let digits = tokens
-        .iter()
-        .rev()
-        .take(4)
-        .flat_map(|&token| vocabulary.bytes(token))
-        .filter(|byte| byte.is_ascii_digit());
-    let needed = LONGEST_WORD + SECONDS_A_DIGIT * digits.count() as f64;
-    speech.seconds_from(tree.start_frames(nodes)[last_word]).is_some_and(|seconds| seconds > needed)
+struct Greedy<'a> {
+    tree: &'a mut TokenTree,
+    vocabulary: &'a Vocabulary,
+    speech: &'a Speech,
+    tokens_left: usize,
+}
+
+impl Greedy<'_> {
+    /// Adds tokens until Whisper would end the segment. `None` if it rambles or loops first.
+    fn fill(&mut self, Segment { tokens, nodes, .. }: &mut Segment) -> Option<()> {
+        loop {
+            self.tokens_left = self.tokens_left.checked_sub(1)?;
+            let node = nodes[tokens.len()];
+            let ending = self.tree.class_log_probability(node, TokenClass::Ending);
+            match self.tree.likeliest(node).iter().find(|(token, _)| self.vocabulary.is_speech(*token)) {
+                Some(&(token, log_probability)) if log_probability > ending || tokens.is_empty() => {
+                    nodes.push(self.tree.child(node, token)?);
+                    tokens.push(token);
+                    self.tree.evaluate();
+                }
+                _ => return Some(()),
+            }
+            if let Some(repeated) = looping_tail(tokens) {
+                tokens.truncate(tokens.len() - repeated);
+                nodes.truncate(tokens.len() + 1);
+                return None;
+            }
+        }
+    }
+
+    /// If speech follows a segment, the node and the frame at which the next one starts.
+    fn open_next(&mut self, segment: &Segment) -> Option<(NodeId, usize)> {
+        let (last, Range { start, end }) = (segment.nodes[segment.tokens.len()], segment.frames.clone());
+        let frame = self.tree.likeliest_end(last, start + 1..end + 1)?;
+        let speech_left = self.speech.seconds_from(frame);
+        if speech_left.unwrap_or(seconds(end - frame)) <= LONGEST_REMAINDER {
+            return None;
+        }
+        let time = self.tree.time(frame);
+        let closed = self.tree.child(last, time)?;
+        let opened = self.tree.child(closed, time)?;
+        self.tree.evaluate();
+        // Whisper is believed about the end only where nothing else knows.
+        let would_stop = self.tree.likeliest(closed)[0].0 == self.vocabulary.end_of_text();
+        (speech_left.is_some() || !would_stop).then_some((opened, frame))
+    }
 }
 
 /// How many tokens at the end only repeat those before them, once there are more than a speaker would say.

@@ -48,7 +48,7 @@ impl Hearing {
         let (vocabulary, transcript) = (scorer.model.vocabulary(), &self.transcript);
         let beams = requests.iter().map(|(term, gate)| Beam::new(term, *gate, transcript)).collect();
         let needs_boundary = self.writing.has_spaces();
-        let forced = Decoder { tree: &mut self.tree, transcript, vocabulary, needs_boundary }.force(beams);
+        let forced = Decoder { tree: &mut self.tree, transcript, needs_boundary }.force(beams);
         let setting = Setting {
             transcript,
             no_speech: self.tree.no_speech_log_probability(),

@@ -30,8 +30,8 @@ impl Speech {
         }
     }
 
-    pub fn window_seconds(&self) -> f64 {
-        seconds(self.frame_count)
+    pub fn frame_count(&self) -> usize {
+        self.frame_count
     }
 
     /// The seconds of speech from a frame on, if that is known.
@@ -45,10 +45,10 @@ impl Speech {
         self.is_known.then(|| seconds(self.within(frame(start)..frame(end)).len()))
     }
 
-    /// The time of each token, from the frames at which time warping starts them.
-    pub fn spans(&self, mut starts: Vec<usize>, texts: &[&[u8]]) -> Vec<Span> {
+    /// The time of each token, from the frames at which time warping starts them and at which the last ends.
+    pub fn spans(&self, mut starts: Vec<usize>, end: usize, texts: &[&[u8]]) -> Vec<Span> {
         // Warping often crowds the last words into the final frames, so each takes room from those before it.
-        starts.push(self.frame_count);
+        starts.push(end);
         for (index, text) in texts.iter().enumerate().rev() {
             let letters = text.iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()).count();
             let (before, next) = (self.within(0..starts[index + 1]), starts[index + 1]);
@@ -85,7 +85,7 @@ mod tests {
     #[test]
     fn a_word_crowded_into_the_final_silence_moves_back_into_the_speech() {
         let speech = Speech { spoken: (10..60).collect(), frame_count: 100, is_known: true };
-        let spans = speech.spans(vec![0, 98, 99], &[b" so", b" good", b""]);
+        let spans = speech.spans(vec![0, 98, 99], 100, &[b" so", b" good", b""]);
         assert_eq!(spans[..2], [Span::new(0.2, 1.08), Span::new(1.08, 1.2)]);
     }
 }

@@ -5,13 +5,16 @@ use std::ops::Range;
 use saidso_types::Span;
 use saidso_whisper::{NodeId, Token, TokenClass, TokenTree, Vocabulary};
 
-use super::greedy;
+use super::greedy::{self, Segment};
 use super::language::Writing;
 use super::sounds::{Sound, ways_to_say};
 use super::speech::Speech;
 
+/// The frames by which a word may stick out of its segment.
+const TIMESTAMP_SLACK: usize = 10;
+
 pub(super) struct Transcript {
-    /// One for each token, and a last for the end of the text.
+    /// One for each token, and one for the end of each segment.
     pub places: Vec<Place>,
     pub words: Vec<Word>,
 }
@@ -24,6 +27,8 @@ pub(super) struct Place {
     pub span: Span,
     /// Whether a term can start here without splitting a word or a character.
     pub is_edge: bool,
+    /// In its segment, this one included.
+    tokens_left: usize,
 }
 
 pub(super) struct Word {
@@ -41,31 +46,18 @@ impl Transcript {
         writing: Writing,
         speech: &Speech,
     ) -> Self {
-        let (nodes, tokens) = greedy::path(tree, root, vocabulary, speech);
-        let texts: Vec<&[u8]> = tokens.iter().map(|&token| vocabulary.bytes(token)).collect();
-        let spans = speech.spans(tree.start_frames(&nodes), &texts);
-        let is_edge = |index: usize| match (writing.has_spaces(), index.checked_sub(1)) {
-            (_, None) => true,
-            (true, Some(before)) => {
-                vocabulary.class(tokens[index]) != TokenClass::Continuation
-                    || vocabulary.bytes(tokens[before]).last().is_some_and(u8::is_ascii_punctuation)
-            }
-            (false, _) => !matches!(vocabulary.bytes(tokens[index]), [0x80..0xC0, ..]),
-        };
-        let places = (0..nodes.len()).map(|index| Place {
-            node: nodes[index],
-            token: tokens[index],
-            log_probability: tree.log_probability(nodes[index], tokens[index]),
-            span: spans[index],
-            is_edge: is_edge(index),
-        });
-        let places: Vec<Place> = places.collect();
-        Self { words: words(&places, vocabulary, writing), places }
+        let (mut all_places, mut all_words) = (Vec::new(), Vec::new());
+        for segment in greedy::segments(tree, root, vocabulary, speech) {
+            let places = places(segment, tree, vocabulary, writing, speech);
+            all_words.extend(words(&places, all_places.len(), vocabulary, writing));
+            all_places.extend(places);
+        }
+        Self { places: all_places, words: all_words }
     }
 
-    /// The time that `count` tokens from `first` take, as far as the text goes.
+    /// The time that `count` tokens from `first` take, as far as their segment goes.
     pub fn span(&self, first: usize, count: usize) -> Span {
-        let last = (first + count).min(self.places.len() - 1).max(first + 1) - 1;
+        let last = first + count.min(self.places[first].tokens_left).max(1) - 1;
         Span::new(self.places[first].span.start, self.places[last].span.end)
     }
 
@@ -74,13 +66,51 @@ impl Transcript {
     }
 }
 
-fn words(places: &[Place], vocabulary: &Vocabulary, writing: Writing) -> Vec<Word> {
+fn places(
+    segment: Segment,
+    tree: &TokenTree,
+    vocabulary: &Vocabulary,
+    writing: Writing,
+    speech: &Speech,
+) -> Vec<Place> {
+    let Segment { nodes, mut tokens, frames } = segment;
+    let token_count = tokens.len();
+    tokens.push(vocabulary.end_of_text());
+    let texts: Vec<&[u8]> = tokens.iter().map(|&token| vocabulary.bytes(token)).collect();
+    let frames = frames.start.saturating_sub(TIMESTAMP_SLACK)
+        ..(frames.end + TIMESTAMP_SLACK).min(speech.frame_count());
+    let spans = speech.spans(tree.start_frames(&nodes, frames.clone()), frames.end, &texts);
+    let is_edge = |index: usize| match (writing.has_spaces(), index.checked_sub(1)) {
+        (_, None) => true,
+        (true, Some(before)) => {
+            vocabulary.class(tokens[index]) != TokenClass::Continuation
+                || texts[before].last().is_some_and(u8::is_ascii_punctuation)
+        }
+        (false, _) => !matches!(texts[index], [0x80..0xC0, ..]),
+    };
+    let place = |index: usize| Place {
+        node: nodes[index],
+        token: tokens[index],
+        log_probability: if index < token_count {
+            tree.log_probability(nodes[index], tokens[index])
+        } else {
+            tree.class_log_probability(nodes[index], TokenClass::Ending)
+        },
+        span: spans[index],
+        is_edge: is_edge(index),
+        tokens_left: token_count - index,
+    };
+    (0..=token_count).map(place).collect()
+}
+
+/// The words of a segment whose places start at the index `first`.
+fn words(places: &[Place], mut first: usize, vocabulary: &Vocabulary, writing: Writing) -> Vec<Word> {
     let opens_word = |place: &Place| match vocabulary.bytes(place.token) {
         bytes if writing.has_spaces() => bytes.starts_with(b" "),
         _ => place.is_edge,
     };
     let is_mark = |place: &Place| vocabulary.bytes(place.token).iter().all(|byte| b".,!?".contains(byte));
-    let (mut words, mut first) = (Vec::new(), 0);
+    let mut words = Vec::new();
     for run in places[..places.len() - 1].chunk_by(|_, next| !opens_word(next)) {
         let text = vocabulary.decode(&run.iter().map(|place| place.token).collect::<Vec<_>>());
         let last = run.iter().rposition(|place| !is_mark(place)).unwrap_or(0);

@@ -19,7 +19,7 @@ TEXTS = {
     "commands": [" Go back, then forward at full speed.", " Go back, then four words"],
     "money": [" It cost $43,000.", " It cost forty three thousand dollars."],
 }
-PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
+PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|0.00|>"]
 
 
 def main(name: str = "openai/whisper-tiny") -> None:
