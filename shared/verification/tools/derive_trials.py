@@ -34,7 +34,7 @@ def hints(audio: Path, words: list[Segment], others: list[str]) -> Iterator[Tria
     for start, end, name in random.sample(once, min(2, len(once))):
         shift, point = random.uniform(-0.3, 0.3), random.uniform(start, end)
         loose = random.choice([(start + shift, end + shift), (point + shift, point + shift), None])
-        yield (audio, name, *([max(time, 0) for time in loose] if loose else ["", ""]), 1)
+        yield (audio, name, max(loose[0], 0), max(loose[1], 0), 1) if loose else (audio, name, "", "", 1)
         away = random.choice([-1, 1]) * (end - start + random.uniform(0.8, 2))
         if start + away > 0 and end + away < soundfile.info(audio).duration:
             yield audio, name, start + away, end + away, 0

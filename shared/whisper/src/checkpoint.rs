@@ -2,11 +2,13 @@
 //! weights are never all in memory.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use half::slice::HalfFloatSliceExt;
+use half::vec::HalfFloatVecExt;
 use half::{bf16, f16};
 use safetensors::Dtype;
 use safetensors::tensor::Metadata;
@@ -17,6 +19,11 @@ use sha2::{Digest, Sha256};
 use crate::attention::HEAD_WIDTH;
 use crate::kernels::{LayerNorm, Rows};
 use crate::{Linear, ModelError, Token};
+
+/// Values read at once: few enough to stay in the cache.
+const BLOCK_LENGTH: usize = 1 << 14;
+/// The values at the start of each tensor that the fingerprint covers. Users' files hold fingerprints.
+const FINGERPRINTED_LENGTH: usize = 64;
 
 #[derive(Clone, Deserialize)]
 pub(crate) struct Config {
@@ -29,7 +36,7 @@ pub(crate) struct Config {
     pub vocab_size: usize,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct GenerationConfig {
     /// `(layer, head)` pairs whose cross-attention follows the speech.
     pub alignment_heads: Vec<(usize, usize)>,
@@ -81,10 +88,22 @@ impl Checkpoint {
 
     /// A tensor with `width` values for each index of its first dimension.
     pub fn rows(&mut self, name: &str, count: usize, width: usize) -> Result<Rows, ModelError> {
-        let values = self.read(&format!("model.{name}"), count * width);
-        values
-            .map(|values| Rows::new(values, width))
-            .map_err(|error| ModelError::file(&self.path, format!("{name}: {error}")))
+        let mut values = Vec::new();
+        self.read(name, count * width, |block| {
+            values.reserve_exact(count * width - values.len());
+            values.extend_from_slice(block);
+        })?;
+        Ok(Rows::new(values, width))
+    }
+
+    /// A tensor in half precision, which is never whole in single precision.
+    pub fn halves(&mut self, name: &str, length: usize) -> Result<Vec<f16>, ModelError> {
+        let mut halves = Vec::new();
+        self.read(name, length, |block| {
+            halves.reserve_exact(length - halves.len());
+            halves.extend(Vec::<f16>::from_f32_slice(block));
+        })?;
+        Ok(halves)
     }
 
     pub fn vector(&mut self, name: &str, length: usize) -> Result<Vec<f32>, ModelError> {
@@ -121,20 +140,35 @@ impl Checkpoint {
         Ok(Linear::new(&Rows::new(weights, inputs), bias))
     }
 
-    fn read(&mut self, name: &str, length: usize) -> io::Result<Vec<f32>> {
-        let info = self.index.info(name).ok_or_else(|| io::Error::other("the tensor is missing"))?;
+    /// Hands over a tensor a block at a time, once its size is known to be `length`.
+    fn read(&mut self, name: &str, length: usize, mut take: impl FnMut(&[f32])) -> Result<(), ModelError> {
+        let fault = |reason: &dyn Display| ModelError::file(&self.path, format!("{name}: {reason}"));
+        let info =
+            self.index.info(&format!("model.{name}")).ok_or_else(|| fault(&"the tensor is missing"))?;
         if info.shape.iter().product::<usize>() != length {
-            return Err(io::Error::other(format!("its shape {:?} does not fit config.json", info.shape)));
+            return Err(fault(&format!("its shape {:?} does not fit config.json", info.shape)));
         }
-        self.file.seek(SeekFrom::Start(self.data_start + info.data_offsets.0 as u64))?;
-        let values = match info.dtype {
-            Dtype::F32 => read_values(&mut self.file, length)?,
-            Dtype::F16 => read_values::<f16>(&mut self.file, length)?.to_f32_vec(),
-            Dtype::BF16 => read_values::<bf16>(&mut self.file, length)?.to_f32_vec(),
-            other => return Err(io::Error::other(format!("weights of type {other:?} are not supported"))),
-        };
-        self.digest.update(bytemuck::cast_slice(&values[..length.min(64)]));
-        Ok(values)
+        self.file
+            .seek(SeekFrom::Start(self.data_start + info.data_offsets.0 as u64))
+            .map_err(|error| fault(&error))?;
+        for first in (0..length).step_by(BLOCK_LENGTH) {
+            let block = read_floats(&mut self.file, info.dtype, BLOCK_LENGTH.min(length - first))
+                .map_err(|error| fault(&error))?;
+            if first == 0 {
+                self.digest.update(bytemuck::cast_slice(&block[..length.min(FINGERPRINTED_LENGTH)]));
+            }
+            take(&block);
+        }
+        Ok(())
+    }
+}
+
+fn read_floats(file: &mut File, dtype: Dtype, length: usize) -> io::Result<Vec<f32>> {
+    match dtype {
+        Dtype::F32 => read_values(file, length),
+        Dtype::F16 => Ok(read_values::<f16>(file, length)?.to_f32_vec()),
+        Dtype::BF16 => Ok(read_values::<bf16>(file, length)?.to_f32_vec()),
+        other => Err(io::Error::other(format!("weights of type {other:?} are not supported"))),
     }
 }
 

@@ -28,11 +28,10 @@ pub(crate) struct Block {
 impl Decoder {
     pub fn load(checkpoint: &mut Checkpoint, vocabulary: &Vocabulary) -> Result<Self, ModelError> {
         let config = checkpoint.config.clone();
-        let embeddings = checkpoint.rows("decoder.embed_tokens.weight", config.vocab_size, config.width)?;
-        let projection = Projection::new(&embeddings, vocabulary);
-        drop(embeddings);
+        let embeddings =
+            checkpoint.halves("decoder.embed_tokens.weight", config.vocab_size * config.width)?;
         Ok(Self {
-            projection,
+            projection: Projection::new(embeddings, config.width, vocabulary),
             positions: checkpoint.rows("decoder.embed_positions.weight", MAX_TOKENS, config.width)?,
             blocks: (0..config.decoder_layers)
                 .map(|layer| Block::load(checkpoint, layer))

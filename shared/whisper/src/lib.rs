@@ -21,6 +21,7 @@ mod tree;
 mod vocabulary;
 
 use std::path::Path;
+use std::thread;
 
 pub use encoder::Encoding;
 pub use error::ModelError;
@@ -50,9 +51,15 @@ impl Whisper {
     /// `generation_config.json`, `tokenizer.json` and `model.safetensors`.
     pub fn load(folder: &Path) -> Result<Self, ModelError> {
         let mut checkpoint = Checkpoint::open(folder)?;
-        let vocabulary = Vocabulary::load(folder, &checkpoint.config, &checkpoint.generation)?;
+        let (config, generation) = (checkpoint.config.clone(), checkpoint.generation.clone());
+        let (vocabulary, encoder) = thread::scope(|scope| {
+            let vocabulary = scope.spawn(|| Vocabulary::load(folder, &config, &generation));
+            let encoder = Encoder::load(&mut checkpoint);
+            (vocabulary.join().expect("reading a vocabulary does not panic"), encoder)
+        });
+        let vocabulary = vocabulary?;
         Ok(Self {
-            encoder: Encoder::load(&mut checkpoint)?,
+            encoder: encoder?,
             decoder: Decoder::load(&mut checkpoint, &vocabulary)?,
             vocabulary,
             fingerprint: checkpoint.fingerprint(),

@@ -52,15 +52,16 @@ struct Tally {
 }
 
 impl Projection {
-    pub fn new(embeddings: &Rows, vocabulary: &Vocabulary) -> Self {
-        let width = embeddings.width();
+    pub fn new(embeddings: Vec<f16>, width: usize, vocabulary: &Vocabulary) -> Self {
         let mut shards = Vec::new();
         for class in TokenClass::ALL {
             let members: Vec<Token> =
                 vocabulary.tokens().filter(|&token| vocabulary.class(token) == class).collect();
             for tokens in members.chunks(SHARD_SIZE) {
-                let mut weights = Rows::zeros(0, width);
-                tokens.iter().for_each(|&token| weights.push(embeddings.row(token as usize)));
+                let mut weights = Rows::zeros(tokens.len(), width);
+                for (row, &token) in weights.iter_mut().zip(tokens) {
+                    embeddings[token as usize * width..][..width].convert_to_f32_slice(row);
+                }
                 shards.push(Shard {
                     class,
                     tokens: tokens.to_vec(),
@@ -68,9 +69,7 @@ impl Projection {
                 });
             }
         }
-        let mut halves = vec![f16::ZERO; embeddings.values().len()];
-        halves.convert_from_f32_slice(embeddings.values());
-        Self { embeddings: halves, width, shards }
+        Self { embeddings, width, shards }
     }
 
     pub fn embedding(&self, token: Token) -> Vec<f32> {
