@@ -76,10 +76,6 @@ impl Projection {
         self.embeddings[token as usize * self.width..][..self.width].to_f32_vec()
     }
 
-    pub fn log_probability(&self, prediction: &Prediction, token: Token) -> f32 {
-        (self.logit(&prediction.state, token) - prediction.log_normaliser).min(0.0)
-    }
-
     pub fn predict(&self, states: &Rows) -> Vec<Prediction> {
         let quantized = QuantizedRows::new(states);
         let empty = Tally {
@@ -96,14 +92,6 @@ impl Projection {
         tallies.iter().zip(states.iter()).map(|(tally, state)| self.refine(tally, state)).collect()
     }
 
-    fn logit(&self, state: &[f32], token: Token) -> f32 {
-        let embedding = self.embedding(token);
-        vectorized(
-            #[inline(always)]
-            || dot(state, &embedding),
-        )
-    }
-
     /// Swaps the int8 logits of the likeliest tokens for exact ones.
     fn refine(&self, tally: &Tally, state: &[f32]) -> Prediction {
         let peak = tally.best[0].0;
@@ -114,7 +102,7 @@ impl Projection {
         }
         let mut likeliest = Vec::with_capacity(LIKELIEST);
         for &(_, token, class) in &tally.best {
-            let exact = self.logit(state, token);
+            let exact = logit(state, &self.embedding(token));
             masses[class as usize] += weight(exact);
             likeliest.push((token, exact));
         }
@@ -125,6 +113,20 @@ impl Projection {
         let classes = masses.map(|mass| (mass / total).max(1e-30).ln() as f32);
         Prediction { state: state.to_vec(), log_normaliser, likeliest, classes }
     }
+}
+
+impl Prediction {
+    /// Of the token with this embedding.
+    pub fn log_probability(&self, embedding: &[f32]) -> f32 {
+        (logit(&self.state, embedding) - self.log_normaliser).min(0.0)
+    }
+}
+
+fn logit(state: &[f32], embedding: &[f32]) -> f32 {
+    vectorized(
+        #[inline(always)]
+        || dot(state, embedding),
+    )
 }
 
 impl Tally {

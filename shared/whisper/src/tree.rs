@@ -113,7 +113,13 @@ impl TokenTree {
 
     /// The log probability that `token` follows an evaluated node.
     pub fn log_probability(&self, node: NodeId, token: Token) -> f32 {
-        self.model.decoder.projection.log_probability(self.prediction(node), token)
+        self.log_probability_after(token)(node)
+    }
+
+    /// [`Self::log_probability`] for one token, which is cheaper over many nodes.
+    pub fn log_probability_after(&self, token: Token) -> impl Fn(NodeId) -> f32 {
+        let embedding = self.model.decoder.projection.embedding(token);
+        move |node| self.prediction(node).log_probability(&embedding)
     }
 
     /// The log probability that any token of `class` follows an evaluated node.

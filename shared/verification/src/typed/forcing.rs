@@ -102,21 +102,23 @@ impl Decoder<'_> {
     /// Moves a beam on by one token. Its new nodes are left for the next pass of the decoder.
     fn extend(&mut self, beam: &mut Beam<'_>) {
         let mut options = Vec::new();
-        for path in &beam.open {
-            let in_time = beam.gate.admits(self.transcript.span(path.place, path.tokens.len() + 1));
-            for step in beam.term.steps[path.state].iter().filter(|step| in_time || step.next != END) {
-                let token = self.tree.log_probability(path.node, step.token) + step.penalty;
-                options.push((path.log_probability + token, token, path, step));
+        let in_time = |path: &Path| beam.gate.admits(self.transcript.span(path.place, path.tokens.len() + 1));
+        for paths in beam.open.chunk_by(|a, b| a.state == b.state) {
+            for step in &beam.term.steps[paths[0].state] {
+                let after = self.tree.log_probability_after(step.token);
+                for path in paths.iter().filter(|path| step.next != END || in_time(path)) {
+                    let token = after(path.node) + step.penalty;
+                    options.push((path.log_probability + token, token, path, step));
+                }
             }
         }
-        options.sort_by(|a, b| b.0.total_cmp(&a.0));
         let rivals = beam.finished.iter().map(|(path, boundary)| path.log_probability + boundary);
-        let best = rivals.chain(options.first().map(|option| option.0)).fold(f32::MIN, f32::max);
+        let best = rivals.chain(options.iter().map(|option| option.0)).fold(f32::MIN, f32::max);
+        options.retain(|option| option.0 > best - BEAM_WIDTH);
+        options.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let mut open: Vec<Path> = Vec::new();
-        for (log_probability, token, path, step) in
-            options.into_iter().take_while(|option| option.0 > best - BEAM_WIDTH)
-        {
+        for (log_probability, token, path, step) in options {
             let tokens = [path.tokens.as_slice(), &[step.token]].concat();
             let weakest_token = path.weakest_token.min(token);
             let longer = Path { state: step.next, tokens, log_probability, weakest_token, ..*path };

@@ -68,9 +68,11 @@ fn candidates(term: &Term, hearing: &Hearing) -> Vec<(f32, Span)> {
 
     let least = if hearing.has_phones_for(term) { FIRST_TOKEN_BESIDE_PHONES } else { FIRST_TOKEN };
     let edges = transcript.places.iter().enumerate().filter(|(_, place)| place.is_edge);
+    let firsts: Vec<_> =
+        term.steps[START].iter().map(|step| tree.log_probability_after(step.token)).collect();
     let starts = edges.map(|(index, place)| {
-        let firsts = term.steps[START].iter().map(|step| tree.log_probability(place.node, step.token));
-        (firsts.fold(f32::MIN, f32::max), transcript.span(index, term.token_count))
+        let likeliest = firsts.iter().map(|after| after(place.node)).fold(f32::MIN, f32::max);
+        (likeliest, transcript.span(index, term.token_count))
     });
     starts.filter(|(log_probability, _)| *log_probability > least).chain(by_phones).collect()
 }
