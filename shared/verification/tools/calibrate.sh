@@ -7,6 +7,7 @@ speech="$1" model="$2" tools="$(dirname "$0")"
 derived="$(mktemp -d)"
 trap 'rm -r "$derived"' EXIT
 python3 "$tools/derive_trials.py" "$speech" "$derived"
+python3 "$tools/join_trials.py" "$speech/pipeline.train.tsv" "$derived/turns.tsv"
 
 # Accepting noise is the worst mistake, so its list counts six times.
 noise="$speech/noise.train.tsv"

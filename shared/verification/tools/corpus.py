@@ -1,10 +1,15 @@
-"""The trial lists and alignments of a speech folder."""
+"""The trial lists, alignments and clips of a speech folder."""
 
 import csv
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-from augment import Segment
+import numpy as np
+from augment import Samples, Segment
+
+#: The audio, the term, its start and end (empty for anywhere) and the label.
+Trial = tuple[Path, str, float | str, float | str, int]
 
 
 def read_ctm(path: Path) -> dict[str, list[Segment]]:
@@ -21,3 +26,17 @@ def read_trials(path: Path) -> list[dict[str, str]]:
 
 def listed_audio(path: Path) -> list[str]:
     return sorted({row["audio"] for row in read_trials(path)})
+
+
+def write_trials(path: Path, trials: Iterator[Trial]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file, delimiter="\t", lineterminator="\n")
+        table.writerow(["audio", "term", "start", "end", "label"])
+        table.writerows(trials)
+
+
+def loud_part(samples: Samples) -> slice:
+    """From the first to the last moment within 30 dB of the loudest."""
+    power = np.convolve(samples**2, np.ones(160), "same")
+    loud = np.flatnonzero(power > power.max() / 1000)
+    return slice(loud[0], loud[-1])

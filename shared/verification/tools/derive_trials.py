@@ -9,7 +9,6 @@ narrowband.tsv  the same, trimmed and at 8 kHz
 sounds.tsv      phrases that recognisers invent, against synthetic sounds in silence
 """
 
-import csv
 import json
 import random
 import sys
@@ -20,12 +19,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from augment import RATE, Samples, Segment
-from corpus import listed_audio, read_ctm, read_trials
+from corpus import Trial, listed_audio, loud_part, read_ctm, read_trials, write_trials
 from scipy import signal
 
 CLIPS_A_WORD = 16
-
-Trial = tuple[Path, str, float | str, float | str, int]
 
 
 def hints(audio: Path, words: list[Segment], others: list[str]) -> Iterator[Trial]:
@@ -58,10 +55,8 @@ def phrases(audio: Path, words: list[Segment], others: list[str]) -> Iterator[Tr
 
 def trimmed_at_8_khz(audio: Path, folder: Path) -> Path:
     samples = signal.resample_poly(soundfile.read(audio)[0], RATE // 2, RATE)
-    power = np.convolve(samples**2, np.ones(160), "same")
-    loud = np.flatnonzero(power > power.max() / 1000)
     folder.mkdir(exist_ok=True)
-    soundfile.write(path := folder / f"{audio.stem}.wav", samples[loud[0] : loud[-1]].clip(-1, 1), RATE // 2)
+    soundfile.write(path := folder / f"{audio.stem}.wav", samples[loud_part(samples)].clip(-1, 1), RATE // 2)
     return path
 
 
@@ -104,13 +99,6 @@ def sounds(speech: Path, folder: Path) -> Iterator[Trial]:
         yield from ((path, term, "", "", 0) for term in terms)
 
 
-def write(path: Path, trials: Iterator[Trial]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        table = csv.writer(file, delimiter="\t", lineterminator="\n")
-        table.writerow(["audio", "term", "start", "end", "language", "upstream", "label"])
-        table.writerows([*fields, "en", "", label] for *fields, label in trials)
-
-
 def main(speech: Path, output: Path) -> None:
     random.seed(0)
     output.mkdir(parents=True, exist_ok=True)
@@ -120,10 +108,10 @@ def main(speech: Path, output: Path) -> None:
     clips = [speech / name for name in listed_audio(speech / "near-miss.train.tsv")]
     for derive in hints, phrases:
         trials = (trial for clip in clips for trial in derive(clip, words[clip.stem], vocabulary))
-        write(output / f"{derive.__name__}.tsv", trials)
-    write(output / "narrowband.tsv", lone_words(speech, output / "narrowband"))
-    write(output / "words.tsv", lone_words(speech))
-    write(output / "sounds.tsv", sounds(speech, output / "sounds"))
+        write_trials(output / f"{derive.__name__}.tsv", trials)
+    write_trials(output / "narrowband.tsv", lone_words(speech, output / "narrowband"))
+    write_trials(output / "words.tsv", lone_words(speech))
+    write_trials(output / "sounds.tsv", sounds(speech, output / "sounds"))
 
 
 if __name__ == "__main__":
