@@ -11,8 +11,11 @@ use super::speech::{Speech, seconds};
 
 /// Faster than anyone speaks, in any script.
 const MOST_TOKENS_A_SECOND: f64 = 9.0;
-/// Up to this many seconds of speech may follow the last segment.
+/// Fewer seconds of speech than this are not worth another segment.
 const LONGEST_REMAINDER: f64 = 0.3;
+/// Whisper often rounds its last timestamp down to a whole second, and repeats itself if it is made to go on.
+/// So its wish to stop is overruled only where more seconds of speech than this are left.
+const LONGEST_ROUNDING: f64 = 1.1;
 
 /// A stretch of the transcript between two timestamps.
 pub(super) struct Segment {
@@ -86,9 +89,8 @@ impl Greedy<'_> {
         let closed = self.tree.child(last, time)?;
         let opened = self.tree.child(closed, time)?;
         self.tree.evaluate();
-        // Whisper is believed about the end only where nothing else knows.
         let would_stop = self.tree.likeliest(closed)[0].0 == self.vocabulary.end_of_text();
-        (speech_left.is_some() || !would_stop).then_some((opened, frame))
+        (!would_stop || speech_left.is_some_and(|seconds| seconds > LONGEST_ROUNDING)).then_some((opened, frame))
     }
 }
 
