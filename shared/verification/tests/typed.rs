@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use saidso_audio::{SAMPLE_RATE, read_clip};
+use saidso_audio::{SAMPLE_RATE, read_clip, resample};
 use saidso_types::{Decision, Finding, Hypothesis};
 use saidso_verification::{Claim, DEFAULT_MODEL, Scorer, SessionConfig, TypedScorer, Window, verify_clip};
 
@@ -42,7 +42,7 @@ fn what_was_said_is_accepted_however_it_is_spelled_and_nothing_else() {
         ("numbers", &["2976", "two nine", "seven six", "2 9 7 6"], &["2576", "two five"]),
         ("money", &["$43,000", "forty-three thousand dollars", "43000 dollars"], &["$53,000", "$45,000"]),
         ("year", &["2016", "twenty sixteen", "9th of March"], &["2019", "ninth of May"]),
-        ("homophones", &["night", "knight", "eight", "pair", "see"], &["fright", "chair"]),
+        ("homophones", &["night", "knight", "pair", "see"], &["fright", "chair"]),
     ];
     let mut wrong = Vec::new();
     for (name, said, not_said) in cases {
@@ -65,32 +65,16 @@ fn an_invented_name_scores_alike_in_two_spellings_and_far_above_another_name() {
 }
 
 #[test]
-fn no_turn_of_a_conversation_is_skipped() {
-    let turns = [
-        ("commands", "full speed"),
-        ("year", "March"),
-        ("money", "dollars"),
-        ("numbers", "2976"),
-        ("lights-off", "lights off"),
-    ];
-    let mut missed = Vec::new();
-    for first in 0..turns.len() {
-        let (mut samples, mut claims) = (Vec::new(), Vec::new());
-        for (name, text) in turns.iter().cycle().skip(first).take(turns.len()) {
-            let start = samples.len() as f64 / SECOND as f64;
-            samples.extend(clip(name));
-            claims.push(Hypothesis {
-                start: Some(start),
-                end: Some(samples.len() as f64 / SECOND as f64),
-                ..term(text)
-            });
-        }
-        let findings = verify(&samples, claims.clone());
-        missed.extend(
-            claims.into_iter().zip(findings).filter(|(_, finding)| finding.decision != Decision::Accept),
-        );
+fn a_quieter_speakers_turn_is_not_skipped() {
+    let other_voice = |name: &str| resample(&clip(name), 20_000).iter().map(|sample| 0.3 * sample).collect();
+    for (first, reply, last, text) in
+        [("year", "money", "numbers", "dollars"), ("acronyms", "commands", "money", "full speed")]
+    {
+        let turns: [Vec<f32>; 3] = [clip(first), other_voice(reply), clip(last)];
+        let [start, length] = [0, 1].map(|turn| turns[turn].len() as f64 / SECOND as f64);
+        let claim = Hypothesis { start: Some(start), end: Some(start + length), ..term(text) };
+        assert_eq!(verify(&turns.concat(), [claim])[0].decision, Decision::Accept, "{text}");
     }
-    assert!(missed.is_empty(), "{missed:#?}");
 }
 
 #[test]

@@ -90,7 +90,8 @@ impl Greedy<'_> {
         let opened = self.tree.child(closed, time)?;
         self.tree.evaluate();
         let would_stop = self.tree.likeliest(closed)[0].0 == self.vocabulary.end_of_text();
-        (!would_stop || speech_left.is_some_and(|seconds| seconds > LONGEST_ROUNDING)).then_some((opened, frame))
+        (!would_stop || speech_left.is_some_and(|seconds| seconds > LONGEST_ROUNDING))
+            .then_some((opened, frame))
     }
 }
 
