@@ -11,6 +11,7 @@ mod greedy;
 mod hearing;
 mod language;
 mod lattice;
+mod levelling;
 mod mandarin;
 mod measurements;
 mod phone_head;

@@ -67,9 +67,11 @@ fn an_invented_name_scores_alike_in_two_spellings_and_far_above_another_name() {
 #[test]
 fn a_quieter_speakers_turn_is_not_skipped() {
     let other_voice = |name: &str| resample(&clip(name), 20_000).iter().map(|sample| 0.3 * sample).collect();
-    for (first, reply, last, text) in
-        [("year", "money", "numbers", "dollars"), ("acronyms", "commands", "money", "full speed")]
-    {
+    for (first, reply, last, text) in [
+        ("year", "money", "numbers", "dollars"),
+        ("acronyms", "commands", "money", "full speed"),
+        ("computer", "lights-off", "money", "lights off"),
+    ] {
         let turns: [Vec<f32>; 3] = [clip(first), other_voice(reply), clip(last)];
         let [start, length] = [0, 1].map(|turn| turns[turn].len() as f64 / SECOND as f64);
         let claim = Hypothesis { start: Some(start), end: Some(start + length), ..term(text) };

@@ -17,16 +17,16 @@ from augment import RATE, Samples
 from corpus import Trial, loud_part, read_trials, write_trials
 
 CLIPS_A_RECORDING = 30
-LEVEL = 0.05
+LEVELS_DB = (-38, -22)
 
 
 def turn(audio: Path, rng: np.random.Generator) -> tuple[Samples, float]:
-    """A clip with little silence around it and at a common level, and the seconds cut from its start."""
+    """A clip with little silence around it and at a level of its own, and the seconds cut from its start."""
     samples = soundfile.read(audio)[0]
     loud, (before, after) = loud_part(samples), rng.integers(RATE // 20, RATE // 3, 2)
     first = max(0, loud.start - before)
     samples = samples[first : loud.stop + after]
-    return samples * LEVEL / samples.std(), first / RATE
+    return samples * 10 ** (rng.uniform(*LEVELS_DB) / 20) / samples.std(), first / RATE
 
 
 def joined(trials: Path, output: Path) -> Iterator[Trial]:

@@ -23,6 +23,8 @@ pub(super) struct Segment {
     /// The node before each token, and then the node after the last.
     pub nodes: Vec<NodeId>,
     pub frames: Range<usize>,
+    /// Whisper looped or rambled, and was stopped.
+    pub given_up: bool,
 }
 
 /// At least one segment. Together they cover every frame.
@@ -36,9 +38,14 @@ pub(super) fn segments(
     let mut greedy = Greedy { tree, vocabulary, speech, tokens_left };
     let (mut segments, mut opening) = (Vec::new(), Some((root, 0)));
     while let Some((node, start)) = opening {
-        let mut segment =
-            Segment { tokens: Vec::new(), nodes: vec![node], frames: start..speech.frame_count() };
-        opening = greedy.fill(&mut segment).and_then(|()| greedy.open_next(&segment));
+        let mut segment = Segment {
+            tokens: Vec::new(),
+            nodes: vec![node],
+            given_up: false,
+            frames: start..speech.frame_count(),
+        };
+        segment.given_up = greedy.fill(&mut segment).is_none();
+        opening = if segment.given_up { None } else { greedy.open_next(&segment) };
         if let Some((_, next_start)) = opening {
             segment.frames.end = next_start;
         }

@@ -8,6 +8,7 @@ use saidso_whisper::{Encoding, Token, TokenTree, Vocabulary};
 use super::TypedScorer;
 use super::forcing::{Beam, Decoder, Forced};
 use super::language::Writing;
+use super::levelling::levelled;
 use super::measurements::{self, Setting};
 use super::phone_head::PhoneFrame;
 use super::phone_path::{self, PhonePath, best_path};
@@ -24,6 +25,8 @@ pub(super) const SUREST: f64 = 15.0;
 /// Fewer seconds of speech than this, where a term may lie, count as none.
 const SHORTEST_SPEECH: f64 = 0.08;
 const BEST_WITHOUT_SPEECH: f64 = -3.0;
+/// In seconds: about the shortest sentence.
+const TOLERATED_SHORTFALL: f64 = 0.8;
 
 pub(super) struct Hearing {
     pub tree: TokenTree,
@@ -35,7 +38,24 @@ pub(super) struct Hearing {
 }
 
 impl Hearing {
-    pub fn new(scorer: &TypedScorer, encoding: &Encoding, prompt: &[Token], writing: Writing) -> Self {
+    /// Whisper is apt to pass over the quieter of two speakers, or to loop on them. A window
+    /// whose transcript falls short is heard once more, at an even level.
+    pub fn new(
+        scorer: &TypedScorer,
+        samples: &[f32],
+        encoding: &Encoding,
+        prompt: &[Token],
+        writing: Writing,
+    ) -> Self {
+        let first = Self::once(scorer, encoding, prompt, writing);
+        if first.transcript.shortfall < TOLERATED_SHORTFALL {
+            return first;
+        }
+        let second = Self::once(scorer, &scorer.model.encode(&levelled(samples)), prompt, writing);
+        if second.transcript.shortfall < first.transcript.shortfall { second } else { first }
+    }
+
+    fn once(scorer: &TypedScorer, encoding: &Encoding, prompt: &[Token], writing: Writing) -> Self {
         let phones = scorer.phone_head.as_ref().map(|head| head.read(encoding)).unwrap_or_default();
         let speech = Speech::new(encoding.frames().len(), &phones);
         let (mut tree, root) = TokenTree::new(scorer.model.clone(), encoding, prompt);

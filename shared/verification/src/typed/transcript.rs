@@ -12,11 +12,18 @@ use super::speech::Speech;
 
 /// The frames by which a word may stick out of its segment.
 const TIMESTAMP_SLACK: usize = 10;
+/// What a slowly spoken word takes: this long, and more for each of its sounds.
+const SECONDS_A_WORD: f64 = 0.3;
+const SECONDS_A_SOUND: f64 = 0.15;
+/// A loop counts as leaving out this much.
+const GIVING_UP_SECONDS: f64 = 2.0;
 
 pub(super) struct Transcript {
     /// One for each token, and one for the end of each segment.
     pub places: Vec<Place>,
     pub words: Vec<Word>,
+    /// How far the transcript is from accounting for the speech, in seconds.
+    pub shortfall: f64,
 }
 
 pub(super) struct Place {
@@ -47,12 +54,18 @@ impl Transcript {
         speech: &Speech,
     ) -> Self {
         let (mut all_places, mut all_words) = (Vec::new(), Vec::new());
-        for segment in greedy::segments(tree, root, vocabulary, speech) {
+        let segments = greedy::segments(tree, root, vocabulary, speech);
+        let penalty = if segments.iter().any(|segment| segment.given_up) { GIVING_UP_SECONDS } else { 0.0 };
+        for segment in segments {
             let places = places(segment, tree, vocabulary, writing, speech);
             all_words.extend(words(&places, all_places.len(), vocabulary, writing));
             all_places.extend(places);
         }
-        Self { places: all_places, words: all_words }
+        Self {
+            shortfall: unheard_seconds(&all_words, speech) + penalty,
+            places: all_places,
+            words: all_words,
+        }
     }
 
     /// The time that `count` tokens from `first` take, as far as their segment goes.
@@ -73,7 +86,7 @@ fn places(
     writing: Writing,
     speech: &Speech,
 ) -> Vec<Place> {
-    let Segment { nodes, mut tokens, frames } = segment;
+    let Segment { nodes, mut tokens, frames, .. } = segment;
     let token_count = tokens.len();
     tokens.push(vocabulary.end_of_text());
     let texts: Vec<&[u8]> = tokens.iter().map(|&token| vocabulary.bytes(token)).collect();
@@ -119,4 +132,15 @@ fn words(places: &[Place], mut first: usize, vocabulary: &Vocabulary, writing: W
         first += run.len();
     }
     words
+}
+
+/// The speech that lies outside every word, or that a word would have to stretch over.
+fn unheard_seconds(words: &[Word], speech: &Speech) -> f64 {
+    let heard = |word: &Word| {
+        let longest = SECONDS_A_WORD + SECONDS_A_SOUND * word.sounds.first().map_or(0, Vec::len) as f64;
+        speech.seconds_between(word.span.start, word.span.end).map(|seconds| seconds.min(longest))
+    };
+    speech
+        .seconds_from(0)
+        .map_or(0.0, |spoken| (spoken - words.iter().filter_map(heard).sum::<f64>()).max(0.0))
 }

@@ -35,7 +35,7 @@ impl TypedWindow {
         let hearing = prompt.map(|prompt| {
             on_one_thread(|| {
                 let encoding = encoding.unwrap_or_else(|| scorer.model.encode(window.samples));
-                Hearing::new(&scorer, &encoding, prompt, writing)
+                Hearing::new(&scorer, window.samples, &encoding, prompt, writing)
             })
         });
         Self { scorer, writing, hearing }
