@@ -17,6 +17,7 @@ mod linear;
 mod log_mel;
 mod padding;
 mod projection;
+mod threads;
 mod tree;
 mod vocabulary;
 
@@ -26,8 +27,9 @@ use std::thread;
 pub use encoder::Encoding;
 pub use error::ModelError;
 pub use hub::{DownloadProgress, Release};
-pub use kernels::{Rows, on_one_thread, on_two_threads};
+pub use kernels::Rows;
 pub use linear::Linear;
+pub use threads::{on_one_thread, on_two_threads};
 pub use tree::{NodeId, TokenTree};
 pub use vocabulary::{Token, TokenClass, Vocabulary};
 

@@ -9,10 +9,10 @@ use rten_vecmath::Softmax;
 
 use crate::attention::{FrameMemory, HEAD_WIDTH, SCORE_SCALE};
 use crate::decoder::MAX_TOKENS;
-use crate::kernels::{Rows, add_scaled, dot, on_one_thread, vectorized};
+use crate::kernels::{Rows, add_scaled, dot, vectorized};
 use crate::linear::QuantizedRows;
 use crate::projection::Prediction;
-use crate::{Encoding, Token, TokenClass, Whisper, alignment};
+use crate::{Encoding, Token, TokenClass, Whisper, alignment, on_one_thread};
 
 /// Nodes in one pass, which bounds its working memory.
 const PASS_SIZE: usize = 128;
