@@ -16,7 +16,7 @@ use crate::pool::Pool;
 use crate::{stream, unary};
 
 /// A prepared window takes a few megabytes, and is seldom wanted once a few others have followed it.
-const CACHED_WINDOWS_PER_THREAD: usize = 8;
+const CACHED_WINDOWS_PER_THREAD: usize = 6;
 
 /// What all calls share.
 pub(crate) struct Verifier {
