@@ -70,7 +70,7 @@ fn a_quieter_speakers_turn_is_not_skipped() {
     for (first, reply, last, text) in [
         ("year", "money", "numbers", "dollars"),
         ("acronyms", "commands", "money", "full speed"),
-        ("computer", "lights-off", "money", "lights off"),
+        ("lights-off", "commands", "year", "full speed"),
     ] {
         let turns: [Vec<f32>; 3] = [clip(first), other_voice(reply), clip(last)];
         let [start, length] = [0, 1].map(|turn| turns[turn].len() as f64 / SECOND as f64);
