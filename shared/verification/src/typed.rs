@@ -1,6 +1,6 @@
 //! Typed terms: any word or phrase, with Whisper as the Integrated Model of all speech.
 //!
-//! A window is encoded and transcribed once. Each term is then measured three ways: by
+//! A window is encoded and transcribed for all its terms. Each term is then measured three ways: by
 //! forcing the decoder through its spellings, by how like it the transcript sounds, and by
 //! laying its phones over the encoder's frames. A calibration makes one likelihood ratio of these.
 

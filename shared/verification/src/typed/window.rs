@@ -1,4 +1,4 @@
-//! One window, encoded and transcribed once, and the claims weighed against it.
+//! One window, as Whisper heard it, and the claims weighed against it.
 
 use std::sync::Arc;
 
