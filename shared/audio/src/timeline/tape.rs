@@ -8,8 +8,8 @@ use super::Frame;
 use crate::pcm::{from_16_bits, to_16_bits};
 
 /// Blocks of one size let the allocator reuse every one that is released. With its `Arc`'s two
-/// counters a block takes 8 KiB; a byte more, and allocators round it up by a quarter.
-const BLOCK_SAMPLES: usize = 4096 - 8;
+/// counters a block takes 7 KiB, so nine fill one of mimalloc's 64 KiB pages. Only seven of 8 KiB would fit.
+const BLOCK_SAMPLES: usize = 7 * 512 - 8;
 
 type Block = Arc<[i16; BLOCK_SAMPLES]>;
 
