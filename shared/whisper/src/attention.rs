@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
-use rten_simd::SimdOp;
 use rten_tensor::{Matrix, NdTensorView};
-use rten_vecmath::Softmax;
 
 use crate::kernels::Rows;
+use crate::sums::softmax;
 
 /// The same in every size of Whisper.
 pub(crate) const HEAD_WIDTH: usize = 64;
@@ -56,7 +55,8 @@ impl FrameMemory {
                 let options = GemmOptions { alpha: SCORE_SCALE, bias, ..GemmOptions::default() };
                 multiply(scores, head_columns(queries, rows.clone(), head * HEAD_WIDTH), keys, options);
                 for (query, weights) in rows.clone().zip(scores.chunks_exact_mut(frames)) {
-                    observe(head, query, Softmax::new_mut(weights).dispatch());
+                    softmax(weights);
+                    observe(head, query, weights);
                 }
                 let weights = NdTensorView::from_data([rows.len(), frames], &*scores);
                 multiply(mixed, weights, values, GemmOptions::default());

@@ -3,7 +3,9 @@
 use std::slice::{ChunksExact, ChunksExactMut};
 
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_vecmath::{Gelu, Normalize, NormalizeOptions};
+
+use crate::sums::mean_and_variance;
 
 /// A row-major matrix: one row for each frame or token.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,11 +95,9 @@ pub(crate) struct LayerNorm {
 impl LayerNorm {
     pub fn apply(&self, input: &Rows) -> Rows {
         const EPSILON: f32 = 1e-5;
-        let width = input.width as f32;
         let mut output = input.clone();
         for row in output.iter_mut() {
-            let mean = Sum::new(row).dispatch() / width;
-            let variance = SumSquareSub::new(row, mean).dispatch() / width;
+            let (mean, variance) = mean_and_variance(row);
             let options = NormalizeOptions {
                 pre_scale_bias: mean,
                 scale: (variance + EPSILON).sqrt().recip(),
@@ -131,19 +131,4 @@ pub(crate) fn add_scaled(sum: &mut [f32], addend: &[f32], scale: f32) {
     for (total, value) in sum.iter_mut().zip(addend) {
         *total += value * scale;
     }
-}
-
-/// Both lengths must be multiples of 16, as every Whisper's widths are.
-#[inline(always)]
-pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
-    // Independent sums let the compiler vectorise without reordering additions.
-    let mut lanes = [0.0; 16];
-    for (left, right) in left.as_chunks::<16>().0.iter().zip(right.as_chunks::<16>().0) {
-        for lane in 0..16 {
-            lanes[lane] += left[lane] * right[lane];
-        }
-    }
-    let quarters: [f32; 4] =
-        std::array::from_fn(|i| (lanes[i] + lanes[i + 8]) + (lanes[i + 4] + lanes[i + 12]));
-    (quarters[0] + quarters[2]) + (quarters[1] + quarters[3])
 }

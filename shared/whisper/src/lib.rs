@@ -17,6 +17,7 @@ mod linear;
 mod log_mel;
 mod padding;
 mod projection;
+mod sums;
 mod threads;
 mod tree;
 mod vocabulary;

@@ -9,8 +9,9 @@ use half::slice::HalfFloatSliceExt;
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Exp, MinMax, Sum};
 
-use crate::kernels::{Rows, dot, vectorized};
+use crate::kernels::{Rows, vectorized};
 use crate::linear::QuantizedRows;
+use crate::sums::dot;
 use crate::{Linear, Token, TokenClass, Vocabulary};
 
 /// How many of the likeliest tokens a prediction keeps.

@@ -4,14 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rten_simd::SimdOp;
-use rten_vecmath::Softmax;
-
 use crate::attention::{FrameMemory, HEAD_WIDTH, SCORE_SCALE};
 use crate::decoder::MAX_TOKENS;
-use crate::kernels::{Rows, add_scaled, dot, vectorized};
+use crate::kernels::{Rows, add_scaled, vectorized};
 use crate::linear::QuantizedRows;
 use crate::projection::Prediction;
+use crate::sums::{dot, softmax};
 use crate::{Encoding, Token, TokenClass, Whisper, alignment, on_one_thread};
 
 /// Nodes in one pass, which bounds its working memory.
@@ -223,7 +221,7 @@ fn attend_to_ancestors(queries: &Rows, lineages: &[Vec<usize>], cache: &Rows) ->
                         *score = SCORE_SCALE
                             * dot(&query[head..][..HEAD_WIDTH], &cache.row(ancestor)[head..][..HEAD_WIDTH]);
                     }
-                    Softmax::new_mut(scores).dispatch();
+                    softmax(scores);
                     let mut sum = [0.0; HEAD_WIDTH];
                     for (&weight, &ancestor) in scores.iter().zip(lineage) {
                         add_scaled(&mut sum, &cache.row(ancestor)[width + head..][..HEAD_WIDTH], weight);
