@@ -23,6 +23,7 @@ pub fn run(predictor: &Predictor, format: Option<Format>) -> Result<()> {
 
 fn by_line(mut rate: impl FnMut(&str) -> Result<v1::Prediction>, format: Format) -> Result<()> {
     let mut rows = Rows::new(Some(format), None, &COLUMNS)?;
+    rows.write_each_at_once([]);
     for line in io::stdin().lines() {
         let line = line.context("cannot read standard input")?;
         rows.write(&cells(rate(line.trim_start_matches('\u{feff}').trim())?))?;
