@@ -105,13 +105,14 @@ async fn clients_that_send_nothing_or_read_nothing_are_dropped() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_full_queue_sheds_calls_and_answers_the_rest() {
-    let server = verifier(&["--threads", "1", "--max-queue-wait", "0.001"]);
+    // Far below any estimate of a wait, however fast the machine is.
+    let server = verifier(&["--threads", "1", "--max-queue-wait", "0.000001"]);
     let client = client(&server);
     let call = async || client.clone().verify(question("computer", [anywhere("computer")])).await;
     // The server learns how long inference takes, and is then given a queue.
     call().await.unwrap();
-    let _greedy = join_all([greedy_stream(client.clone()), greedy_stream(client.clone())]).await;
-    server.wait_for_metric("saidso_queue_depth", |depth| depth > 0.0);
+    let _greedy = join_all((0..4).map(|_| greedy_stream(client.clone()))).await;
+    server.wait_for_metric("saidso_queue_depth", |depth| depth > 1.0);
     let outcomes = join_all((0..20).map(|_| call())).await;
     assert!(outcomes.iter().any(Result::is_err));
     for outcome in outcomes {
