@@ -12,12 +12,13 @@ pub(super) fn levelled(samples: &[f32]) -> Vec<f32> {
     let level = |block: &[f32]| block.iter().map(|sample| sample * sample).sum::<f32>().sqrt();
     let levels: Vec<f32> = samples.chunks(BLOCK).map(level).collect();
     let loudest = |levels: &[f32]| levels.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    let peak = loudest(&levels);
     let gain = |block: usize| {
         let near = &levels[block.saturating_sub(REACH)..levels.len().min(block + REACH + 1)];
-        (loudest(&levels) / loudest(near)).min(MOST_GAIN)
+        (peak / loudest(near)).min(MOST_GAIN)
     };
-    let ramped = samples.chunks(BLOCK).enumerate().flat_map(|(block, samples)| {
-        let (from, to) = (gain(block), gain(block + 1));
+    let gains: Vec<f32> = (0..=levels.len()).map(gain).collect();
+    let ramped = samples.chunks(BLOCK).zip(gains.array_windows()).flat_map(|(samples, &[from, to])| {
         samples
             .iter()
             .zip(0_u16..)
